@@ -1,0 +1,44 @@
+export type AgentChoice =
+  { name: "claude" | "codex"; model?: string | undefined; version?: string | undefined } | { command: string };
+
+/** Every path and address here is as the sandbox sees it. */
+export type TurnSetting = {
+  /** The folder that `installAgent` returned, mounted read-only. */
+  installed: string;
+  repo: string;
+  home: string;
+  /** The proxy, such as `http://127.0.0.1:41999`. */
+  proxyUrl: string;
+  credential: "api-key" | "claude-oauth";
+  /** The names of the files in the repository's root. */
+  rootFiles: readonly string[];
+  /** The conversation to continue, from an earlier turn in the same home. */
+  session?: string | undefined;
+};
+
+/** How to start one turn. The prompt goes on stdin. */
+export type Launch = {
+  argv: string[];
+  env: Record<string, string>;
+  /** Written before the turn starts, by absolute path. */
+  files: Record<string, string>;
+};
+
+/** What one line of an agent's stdout means. */
+export type AgentEvent =
+  | { kind: "progress"; text: string }
+  | { kind: "session"; id: string }
+  /** The agent's latest words to the user. They stand in for a missing summary and decide nothing. */
+  | { kind: "said"; text: string }
+  | { kind: "finished"; error?: string | undefined };
+
+/** A pure description: nothing here does I/O. */
+export interface Agent {
+  /** For people, such as `Claude Code 2.1.358 (claude-opus-5-6)`. */
+  readonly title: string;
+  readonly providers: readonly ("anthropic" | "openai")[];
+  /** The npm package that holds its binaries. A `command` agent has none. */
+  readonly package?: { name: string; version: string };
+  launch(setting: TurnSetting): Launch;
+  read(line: string): AgentEvent[];
+}

@@ -1,0 +1,68 @@
+/** Where a view appears in every sandbox. It never changes, since virtualenvs hold absolute paths. */
+export const VIEW = "/nightloop/work";
+export const REPO = `${VIEW}/repo`;
+export const HOME = `${VIEW}/home`;
+/** Holds a `node` and a `git` that work in every sandbox, whatever the image has. It comes last on PATH. */
+export const TOOLS = "/nightloop/tools";
+
+export type Engine = "docker" | "bubblewrap";
+
+export type SandboxOptions = {
+  /** Absent: Docker if an engine answers, else bubblewrap. */
+  engine?: Engine | undefined;
+  image?: string | undefined;
+  /** This run's own folder. Views and exchanges live here, on the same file system as the frozen layers. */
+  scratch: string;
+  /** The runner's environment: its PATH names the toolchains, and it holds the Docker and CA settings. */
+  env: NodeJS.ProcessEnv;
+  warn: (message: string) => void;
+};
+
+/** Frozen files, topmost folder first. Plain JSON, so it can be cached between runs. */
+export type Layer = readonly string[];
+
+export type Mount = { source: string; target: string; writable?: boolean };
+
+export type Command = {
+  argv: readonly string[];
+  /** Added to the sandbox's own few variables (PATH, HOME, locale, CA and toolchain settings). */
+  env: Readonly<Record<string, string>>;
+  /** Folders inside the sandbox to put first on PATH. */
+  path?: readonly string[];
+  mounts: readonly Mount[];
+  /** Absent: stdin is closed. */
+  stdin?: string | undefined;
+  timeoutMs: number;
+  signal?: AbortSignal | undefined;
+  onOutput: (text: string, stream: "stdout" | "stderr") => void;
+};
+
+export type Exit =
+  | { kind: "exited"; code: number }
+  | { kind: "timed-out" }
+  | { kind: "aborted" }
+  | { kind: "over-limit"; limit: "disk" | "memory" };
+
+/** A private, writable copy of a layer, holding REPO and HOME. It outlives the commands run on it. */
+export interface View {
+  /** Runs in a new sandbox, starting in REPO. When this resolves, every process it started is gone. */
+  run(command: Command): Promise<Exit>;
+  /** Ends the view and keeps its files as a layer, moving them to `destination`, which must not exist yet. */
+  freeze(destination: string): Promise<Layer>;
+  /** Never throws: what cannot be deleted is a warning. */
+  discard(): Promise<void>;
+}
+
+export interface Sandbox {
+  readonly engine: Engine;
+  /** Changes when a layer made earlier may no longer fit: another engine, image, user or toolchain. */
+  readonly fingerprint: string;
+  /** An empty layer gives an empty REPO and HOME. Only a `shared` view may run two commands at once. */
+  view(layer: Layer, options?: { shared?: boolean }): Promise<View>;
+  /** A new folder that both the host and the sandbox's user can write to, for use as a mount. */
+  exchange(): Promise<string>;
+  /** Deletes a folder that a sandbox wrote to. Never throws: what cannot be deleted is a warning. */
+  remove(folder: string): Promise<void>;
+  /** Ends whatever still runs and discards every view. */
+  close(): Promise<void>;
+}
