@@ -39,6 +39,8 @@ export interface Agent {
   readonly providers: readonly ("anthropic" | "openai")[];
   /** The npm package that holds its binaries. A `command` agent has none. */
   readonly package?: { name: string; version: string };
+  /** The folder, relative to home, whose files let another machine continue a `session`. Absent: it cannot resume. */
+  readonly conversations?: string;
   launch(setting: TurnSetting): Launch;
   read(line: string): AgentEvent[];
 }

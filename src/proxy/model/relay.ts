@@ -1,0 +1,109 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Outbound } from "../outbound.ts";
+import { abandonment, type Reply, refusal, send } from "../reply.ts";
+import type { ModelAccess, ProxyOptions, Trouble } from "../types.ts";
+import { Budget } from "./budget.ts";
+import { CHECK_GATEWAY, classify, classifyError } from "./classify.ts";
+import { type Endpoint, endpointAt, isForeign, upstreamUrl } from "./endpoints.ts";
+import { exchange } from "./exchange.ts";
+import { headersOut } from "./headers.ts";
+import { Health } from "./health.ts";
+import { Meter } from "./meter.ts";
+import { type Checked, readRequest } from "./request.ts";
+
+export type Relay = {
+  budget: Budget;
+  health: Health;
+  /** Resolves once the request has been charged. */
+  serve(request: IncomingMessage, response: ServerResponse): Promise<void>;
+};
+
+type Call = {
+  endpoint: Endpoint;
+  path: string;
+  request: IncomingMessage;
+  response: ServerResponse;
+  signal: AbortSignal;
+};
+
+const FOREIGN_KEY: Trouble = {
+  kind: "misconfigured",
+  detail: "The agent asked one model provider, but the credential is the other's",
+  remedy: "Give Claude Code an Anthropic key or token, and Codex an OpenAI key.",
+};
+const NOT_AN_API: Trouble = {
+  kind: "misconfigured",
+  detail: "The model provider's reply is neither plain JSON nor an event stream",
+  remedy: CHECK_GATEWAY,
+};
+
+export function openRelay(access: ModelAccess, outbound: Outbound, onHalt: ProxyOptions["onHalt"]): Relay {
+  const budget = new Budget(access.dollars);
+  const health = new Health(onHalt);
+  const held = { bytes: 0 };
+
+  function troubled(trouble: Trouble, { endpoint }: Call, given = { status: 502, headers: {} }): Reply {
+    // Token counting is optional, and many gateways lack it.
+    if (!endpoint.flavor) return refusal(400, "tokens could not be counted.");
+    health.note(trouble, Date.now());
+    return health.replyTo(trouble, endpoint.provider, given, Date.now());
+  }
+
+  /** The reply, unless it was a stream and has been passed on. */
+  async function ask(call: Call, { payload }: Checked, meter: Meter): Promise<Reply | undefined> {
+    const { endpoint, request, response, signal } = call;
+    const { credential, baseUrl } = access;
+    const atStart = health.trouble();
+    try {
+      signal.throwIfAborted();
+      const headers = headersOut(request.headers, endpoint.provider, credential);
+      const url = upstreamUrl(endpoint.provider, call.path, baseUrl);
+      const onward = outbound.request(url, { method: "POST", headers, signal });
+      const result = await exchange(onward, payload, { response, signal, meter, key: credential.value.trim() });
+      if (result.kind === "unreadable") return troubled(NOT_AN_API, call);
+      if (!endpoint.flavor) return result.reply;
+      if (result.kind === "answered") {
+        health.answered(atStart);
+        return result.reply;
+      }
+      const trouble = classify(result.failure, { credential: credential.kind, proven: health.proven, now: Date.now() });
+      if (!trouble) health.reached();
+      const instead = trouble && troubled(trouble, call, result.failure);
+      return result.reply && (instead ?? result.reply);
+    } catch (error) {
+      // Codex hangs up as soon as it has the last event.
+      if (meter.ended) health.answered(atStart);
+      if (meter.ended || signal.aborted) return undefined;
+      if (!meter.heard) meter.waive();
+      return troubled(classifyError(error, Boolean(baseUrl) && !health.proven), call);
+    }
+  }
+
+  async function metered(call: Call, checked: Checked): Promise<Reply | undefined> {
+    if (isForeign(access, call.endpoint.provider)) {
+      return health.proven ? refusal(400, "there is no key for this provider.") : troubled(FOREIGN_KEY, call);
+    }
+    const meter = new Meter(checked, call.endpoint);
+    if (!(await budget.admit(meter))) return call.signal.aborted ? undefined : troubled({ kind: "budget" }, call);
+    return ask(call, checked, meter).finally(() => budget.settle(meter, meter.charge()));
+  }
+
+  async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const endpoint = request.method === "POST" ? endpointAt(request.url ?? "") : undefined;
+    if (!endpoint || !access.providers.includes(endpoint.provider)) {
+      return send(response, refusal(404, "only this agent's inference paths are open."));
+    }
+    const call = { endpoint, path: endpoint.path, request, response, signal: abandonment(response) };
+    const holding = { all: held, own: 0 };
+    try {
+      const checked = await readRequest(request, endpoint, holding);
+      const reply = "payload" in checked ? await metered(call, checked) : checked;
+      if (reply) send(response, reply);
+      else response.end();
+    } finally {
+      held.bytes -= holding.own;
+    }
+  }
+
+  return { budget, health, serve };
+}
