@@ -13,10 +13,13 @@ import {
 } from "./common.ts";
 import type { Agent, AgentEvent, Launch, TurnSetting } from "./types.ts";
 
+const OPUS = "claude-opus-5-5";
+const SONNET = "claude-sonnet-5-5";
+
 /** The web tools need a network. The rest wait for a later session, or move the work out of the repository. */
 const UNUSABLE_TOOLS = "WebSearch,WebFetch,CronCreate,CronDelete,CronList,ScheduleWakeup,EnterWorktree,ExitWorktree";
 
-export function claude({ model = "claude-opus-5-5", version = "2.1.358" }: Pins): Agent {
+export function claude({ model = OPUS, version = "2.1.358" }: Pins): Agent {
   return {
     title: `Claude Code ${version} (${model})`,
     providers: ["anthropic"],
@@ -42,6 +45,11 @@ function launch(setting: TurnSetting, model: string): Launch {
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
       CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
       CLAUDE_CODE_MAX_RETRIES: "5",
+      // With work in the background it reports a result and then carries on.
+      CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
+      // Subagents ask for these by alias, which would lead to models with no known price.
+      ANTHROPIC_DEFAULT_OPUS_MODEL: OPUS,
+      ANTHROPIC_DEFAULT_SONNET_MODEL: SONNET,
       DISABLE_AUTOUPDATER: "1",
       IS_SANDBOX: "1",
       BASH_DEFAULT_TIMEOUT_MS: String(15 * 60_000),

@@ -13,6 +13,9 @@ import {
 } from "./common.ts";
 import type { Agent, AgentEvent, Launch, TurnSetting } from "./types.ts";
 
+/** Codex's fallback names cannot hold a folder, so this file comes in as the user's own instructions. */
+const WITH_CLAUDE_FOLDER = 'cat .claude/CLAUDE.md >"$HOME/.codex/AGENTS.md" 2>/dev/null; exec "$@"';
+
 export function codex({ model = "gpt-6.1-sol", version = "0.177.4" }: Pins): Agent {
   return {
     title: `Codex ${version} (${model})`,
@@ -26,8 +29,10 @@ export function codex({ model = "gpt-6.1-sol", version = "0.177.4" }: Pins): Age
 
 function launch(setting: TurnSetting, model: string): Launch {
   const cpu = process.arch === "arm64" ? "aarch64" : "x86_64";
+  const borrows = setting.rootFiles.includes(".claude") && !setting.rootFiles.includes("AGENTS.md");
   return {
     argv: [
+      ...(borrows ? ["sh", "-c", WITH_CLAUDE_FOLDER, "sh"] : []),
       `${setting.installed}/vendor/${cpu}-unknown-linux-musl/bin/codex`,
       ...["exec", "--json", "--dangerously-bypass-approvals-and-sandbox", "--skip-git-repo-check"],
       // Without this, a resumed conversation runs its commands wherever it began.
@@ -49,7 +54,7 @@ check_for_update_on_startup = false
 web_search = "disabled"
 # A login shell would reset PATH and lose the toolchains.
 allow_login_shell = false
-project_doc_fallback_filenames = ["CLAUDE.md", ".claude/CLAUDE.md"]
+project_doc_fallback_filenames = ["CLAUDE.md"]
 project_doc_max_bytes = 131072
 developer_instructions = "Where the repository's instructions name a file as @path, read that file first."
 background_terminal_max_timeout = 3600000

@@ -6,7 +6,7 @@ export const DUMMY_KEY = "nightloop-holds-the-key";
 
 const MAX_PROGRESS_CHARS = 240;
 
-/** The defaults are the newest models on the proxy's price list: one that is not would be charged at the dearest. */
+/** A default model must be on the proxy's price list, or it would be charged at the dearest price there. */
 export type Pins = { model?: string | undefined; version?: string | undefined };
 export type Fields = Record<string, unknown>;
 

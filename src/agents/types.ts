@@ -10,7 +10,7 @@ export type TurnSetting = {
   /** The proxy, such as `http://127.0.0.1:41999`. */
   proxyUrl: string;
   credential: "api-key" | "claude-oauth";
-  /** The names of the files in the repository's root. */
+  /** The names of the files and folders in the repository's root. */
   rootFiles: readonly string[];
   /** The conversation to continue, from an earlier turn in the same home. */
   session?: string | undefined;
