@@ -15,12 +15,19 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** The one message a person sees for any error: cause, then remedy, and no stack trace. */
-export function explain(error: unknown): string {
-  if (error instanceof Fault) return `${error.message}\n${error.remedy}`;
+/** Any error as a cause and a remedy. */
+export function faultOf(error: unknown): Fault {
+  if (error instanceof Fault) return error;
   const message = messageOf(error);
   if (/ENOSPC|No space left on device/.test(message)) {
-    return `The disk is full (${message}).\nFree some space on this machine, then run again.`;
+    return new Fault(`The disk is full (${message}).`, { remedy: "Free some space on this machine, then run again." });
   }
-  return `nightloop stopped on an unexpected error: ${message}\nRun again; saved work resumes. If it recurs, report it with this log.`;
+  const remedy = "Run again; saved work resumes. If it recurs, report it with this log.";
+  return new Fault(`nightloop stopped on an unexpected error: ${message}`, { remedy });
+}
+
+/** The one message a person sees, with no stack trace. */
+export function explain(error: unknown): string {
+  const { message, remedy } = faultOf(error);
+  return `${message}\n${remedy}`;
 }

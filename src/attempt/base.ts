@@ -1,0 +1,35 @@
+import type { Goal } from "../contract/schema.ts";
+import { Fault } from "../task/fault.ts";
+import type { Sha } from "../task/task.ts";
+import { short, tail } from "../task/words.ts";
+import type { Rewrites } from "../workspace/inside/protocol.ts";
+import { adviceOn } from "../workspace/prepare.ts";
+import { trialsOf, type Workspace } from "../workspace/workspace.ts";
+
+/** Runs `verify` on the base. For an `issues` goal it must be green there, or every issue would be parked for it. */
+export async function checkBase(
+  workspace: Workspace,
+  base: Sha,
+  goal: Goal,
+  items: readonly string[],
+): Promise<{ failing: string[]; rewrites: Rewrites[] }> {
+  const trials = trialsOf(goal, items);
+  const checks = await Promise.all(trials.map((trial) => workspace.check(base, base, trial)));
+  const failures = checks.filter((check) => check.result !== "pass");
+  const [red] = failures;
+  if (red && goal.issues !== undefined) {
+    const hosts = { used: [], refused: red.refusedHosts };
+    const waiting =
+      "If it waits for input or watches files, make it run once and exit; if it is slow, raise its timeout.";
+    throw new Fault(
+      `verify fails on the base ${short(base)} before any change (${red.detail}): ${red.command}\n${tail(red.output, 2000)}`.trim(),
+      {
+        remedy:
+          (red.timedOut ? waiting : adviceOn({ output: red.output, hosts })) ??
+          "Make it pass on the default branch. If it needs the network there, list the hosts in sandbox.network.",
+      },
+    );
+  }
+  const runs = await Promise.all(trials.map((trial) => workspace.run(base, base, trial)));
+  return { failing: failures.map((check) => check.command), rewrites: runs.flatMap((run) => run.rewrites ?? []) };
+}

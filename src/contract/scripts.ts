@@ -1,0 +1,115 @@
+import { posix } from "node:path";
+import { parse } from "shell-quote";
+import { glob } from "./globs.ts";
+
+/** A commit's files, as far as following a command needs them. */
+export type Tree = { paths: ReadonlySet<string>; read(path: string): Promise<string> };
+
+const WRAPPER = /^(env|cross-env|time|timeout|nice|exec|command|npx|bunx|xvfb-run|c8|nyc|dotenv|if|then|else|do|!|\{)$/;
+const INTERPRETER = /^(node|tsx|ts-node|bun|deno|zx|python[\d.]*|ruby|perl|php|(ba|z|da)?sh|source|\.|go)$/;
+const PACKAGE_MANAGER = /^(npm|pnpm|yarn|bun|npm-run-all2?|run-s|run-p|turbo|concurrently)$/;
+const PRELOAD = /^(-r|--require|--import|--loader|--config|-c|--setupFiles|--file|-f|--test-reporter)$/;
+const TASK_FILES: Record<string, string[]> = {
+  make: ["GNUmakefile", "makefile", "Makefile"],
+  just: ["justfile", "Justfile"],
+  task: ["Taskfile.yml", "Taskfile.yaml"],
+};
+const ON_INSTALL = ["preinstall", "install", "postinstall", "prepare"];
+
+/**
+ * The repository's files that these commands execute or load as configuration, followed through package scripts,
+ * shell scripts and task files. Files that are only arguments, as in `eslint src/a.js`, are not among them.
+ */
+export async function executedFiles(commands: readonly string[], tree: Tree): Promise<string[]> {
+  const found = new Set<string>();
+  const followed = new Set<string>();
+
+  async function follow(key: string, script: string, folder: string): Promise<void> {
+    if (followed.has(key)) return;
+    followed.add(key);
+    let cwd = folder;
+    for (const words of simpleCommands(script)) {
+      if (words[0] === "cd" && words[1]) cwd = posix.join(cwd, words[1]);
+      else await inspect(words, cwd);
+    }
+  }
+
+  async function add(word: string | undefined, cwd: string, suffixes = [""]): Promise<void> {
+    const path = suffixes.map((suffix) => posix.join(cwd, `${word}${suffix}`)).find((each) => tree.paths.has(each));
+    if (word === undefined || path === undefined || found.has(path)) return;
+    found.add(path);
+    const source = await tree.read(path);
+    const isShell = /\.(ba)?sh$|makefile$|justfile$/i.test(path) || /^#!.*\b(ba|z|da)?sh\b/.test(source);
+    if (isShell) await follow(path, source.replace(/^\t[@+-]*/gm, ""), cwd);
+  }
+
+  async function inspect(words: string[], cwd: string): Promise<void> {
+    const isPrefix = (word: string, at: number): boolean =>
+      WRAPPER.test(word) ||
+      /^(\w+=|-|\d+[smh]?$)/.test(word) ||
+      /^(uv|poetry|pipenv|bundle)$/.test(word) ||
+      (at > 0 && word === "run");
+    const start = words.findIndex((word, at) => !isPrefix(word, at));
+    const [program, ...rest] = start < 0 ? [] : words.slice(start);
+    if (program === undefined) return;
+    const name = posix.basename(program);
+    const args = rest.flatMap((word) => (word.startsWith("--") ? word.split("=") : [word]));
+    if (program.includes("/")) await add(program, cwd);
+    for (const file of Object.hasOwn(TASK_FILES, name) ? (TASK_FILES[name] ?? []) : []) await add(file, cwd);
+    for (const [at, word] of args.entries()) {
+      if (PRELOAD.test(word)) await add(args[at + 1], cwd, ["", ".js", ".ts"]);
+    }
+    if (INTERPRETER.test(name) && !args.includes("--check")) {
+      const script = args.find((word, at) => !/^(-|run$)/.test(word) && !PRELOAD.test(args[at - 1] ?? ""));
+      if (args[0] === "-m") await add(args[1]?.replaceAll(".", "/"), cwd, [".py", "/__main__.py"]);
+      else if (name.endsWith("sh") && args[0] === "-c") await follow(`${cwd}\0${args[1]}`, args[1] ?? "", cwd);
+      else await add(script, cwd, name === "node" ? ["", ".js"] : [""]);
+    }
+    if (PACKAGE_MANAGER.test(name)) await followPackage(args, cwd);
+  }
+
+  async function followPackage(args: string[], cwd: string): Promise<void> {
+    const everywhere = args.some((word) =>
+      /^(-r|--recursive|-ws?|--workspaces?|workspaces|--filter|--prefix|-C)$/.test(word),
+    );
+    const manifests = everywhere
+      ? [...tree.paths].filter((path) => posix.basename(path) === "package.json")
+      : [posix.join(cwd, "package.json")];
+    const installs = args.length === 0 || /^(ci|i|install)$/.test(args[0] ?? "");
+    const wanted = (installs ? ON_INSTALL : args)
+      .filter(Boolean)
+      .map((word) => glob(word === "t" ? "test" : word.replace(/^npm:/, "")));
+    for (const manifest of manifests.filter((path) => tree.paths.has(path))) {
+      for (const [name, script] of Object.entries(packageScripts(await tree.read(manifest)))) {
+        if (!wanted.some((matches) => matches(name) || matches(name.replace(/^(pre|post)/, "")))) continue;
+        await follow(`${manifest}\0${name}`, String(script), posix.dirname(manifest));
+      }
+    }
+  }
+
+  for (const command of commands) await follow(command, command, ".");
+  return [...found];
+}
+
+export function packageScripts(manifest: string): Record<string, unknown> {
+  try {
+    return { ...JSON.parse(manifest.trimStart()).scripts };
+  } catch {
+    return {};
+  }
+}
+
+/** The words of each command in a script, split at every operator. */
+export function simpleCommands(script: string): string[][] {
+  const commands: string[][] = [];
+  for (const line of script.replaceAll("\\\n", " ").split("\n")) {
+    commands.push([]);
+    // Parameter expansions with braces can make the parser throw, and never name a file that we could find.
+    for (const token of parse(line.replaceAll("${", "$_{"))) {
+      if (typeof token === "string") commands.at(-1)?.push(token);
+      else if ("pattern" in token) commands.at(-1)?.push(token.pattern);
+      else commands.push([]);
+    }
+  }
+  return commands.filter((words) => words.length > 0);
+}

@@ -1,0 +1,73 @@
+import type { ChangedFile } from "../task/evidence.ts";
+import type { Sha } from "../task/task.ts";
+import type { Repository } from "./repository.ts";
+
+export const GITLINK = "160000";
+
+export type Entry = { mode: string; blob: Sha };
+/** `before` is absent for a new file, and `after` for a deleted one. */
+export type Change = { path: string; before?: Entry | undefined; after?: Entry | undefined };
+
+export async function listTree(repository: Repository, tree: Sha): Promise<Map<string, Entry>> {
+  const rows = (await repository.text(["ls-tree", "-r", "-z", tree])).split("\0").slice(0, -1);
+  return new Map(
+    rows.map((row) => {
+      const tab = row.indexOf("\t");
+      return [row.slice(tab + 1), { mode: row.slice(0, 6), blob: row.slice(tab - 40, tab) }];
+    }),
+  );
+}
+
+/** A rename is a deletion and an addition here, so that each end can be judged. */
+export async function changesBetween(repository: Repository, from: Sha, to: Sha): Promise<Change[]> {
+  const raw = await repository.text(["diff-tree", "-r", "-z", "--no-renames", from, to]);
+  const entry = (mode = "", blob = ""): Entry | undefined => (mode === "000000" ? undefined : { mode, blob });
+  return [...raw.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]+)\0/g)].map(
+    ([, oldMode, newMode, oldBlob, newBlob, path = ""]) => ({
+      path,
+      before: entry(oldMode, oldBlob),
+      after: entry(newMode, newBlob),
+    }),
+  );
+}
+
+/** Lines added and removed in each file, with renames found. */
+export async function changedFiles(repository: Repository, from: Sha, to: Sha): Promise<ChangedFile[]> {
+  const raw = await repository.text(["diff-tree", "-r", "-z", "-M", "--numstat", from, to]);
+  return [...raw.matchAll(/([\d-]+)\t([\d-]+)\t(?:\0([^\0]+)\0)?([^\0]+)\0/g)].map(
+    ([, added, removed, source, path = ""]) => ({
+      path,
+      ...(source === undefined ? {} : { from: source }),
+      added: Number(added) || 0,
+      removed: Number(removed) || 0,
+    }),
+  );
+}
+
+export async function readBlobs(repository: Repository, names: readonly string[]): Promise<Buffer[]> {
+  if (names.length === 0) return [];
+  const output = await repository.bytes(["cat-file", "--batch"], { input: `${names.join("\n")}\n` });
+  let at = 0;
+  return names.map((name) => {
+    const start = output.indexOf("\n", at) + 1;
+    const size = Number(output.toString("latin1", at, start).split(" ")[2]);
+    if (Number.isNaN(size)) throw new Error(`git has no object ${name}`);
+    at = start + size + 1;
+    return output.subarray(start, start + size);
+  });
+}
+
+export async function blobSizes(repository: Repository, blobs: readonly Sha[]): Promise<number[]> {
+  if (blobs.length === 0) return [];
+  const output = await repository.text(["cat-file", "--batch-check=%(objectsize)"], { input: `${blobs.join("\n")}\n` });
+  return output.trim().split("\n").map(Number);
+}
+
+export function patchBetween(repository: Repository, from: Sha, to: Sha): Promise<Buffer> {
+  return repository.bytes(["diff-tree", "-r", "-p", "--binary", "--full-index", "--no-renames", from, to]);
+}
+
+/** Whether any file of the tree holds this text. */
+export async function treeHolds(repository: Repository, tree: Sha, text: string): Promise<boolean> {
+  return (await repository.attempt(["grep", "-q", "-F", "-f", "-", tree], { input: text })).code === 0;
+}

@@ -1,0 +1,130 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { getOctokit } from "@actions/github";
+import { Fault, messageOf } from "../task/fault.ts";
+
+export type Connection = { repository: string; apiUrl: string; graphqlUrl: string; token: () => Promise<string> };
+
+/** GitHub's "no", for callers that expect some of them. */
+export class Refused extends Fault {
+  readonly status: number;
+
+  constructor(status: number, message: string, remedy: string) {
+    super(message, { remedy });
+    this.status = status;
+  }
+}
+
+/** A request that may or may not have been carried out. */
+export class Unanswered extends Fault {}
+
+export type Call = {
+  /** The permission to name if GitHub denies the request. */
+  needs: string;
+  /** For a request that would make a duplicate if it were repeated blindly. */
+  once?: boolean;
+};
+
+export interface Client {
+  readonly repository: string;
+  rest<T>(route: `${string} /${string}`, parameters: Record<string, unknown>, call: Call): Promise<T>;
+  /** What is not found comes back as null. Any other error, even beside data, is thrown. */
+  graphql<T>(query: string, variables: Record<string, unknown>, call: Call): Promise<T>;
+}
+
+type Failure = { status?: number; message: string; response?: { headers: Record<string, string | undefined> } };
+type GraphqlReply<T> = { data?: T; errors?: { type?: string; message: string }[] };
+
+export const PAUSES_MS = [500, 2_000, 8_000];
+const LONGEST_WAIT_MS = 15 * 60_000;
+const TIMEOUT_MS = 60_000;
+
+export function openClient(connection: Connection, signal: AbortSignal, say: (text: string) => void): Client {
+  const [owner, repo] = connection.repository.split("/");
+
+  async function send<T>(
+    request: (octokit: ReturnType<typeof getOctokit>, limit: object) => Promise<T>,
+    call: Call,
+  ): Promise<T> {
+    for (let tries = 0; ; tries++) {
+      const octokit = getOctokit(await connection.token(), { baseUrl: connection.apiUrl, userAgent: "nightloop" });
+      try {
+        return await request(octokit, { request: { signal: AbortSignal.timeout(TIMEOUT_MS) } });
+      } catch (error) {
+        const failure = error as Failure;
+        const wait = throttleOf(failure, tries);
+        if (wait === undefined && (failure.status ?? 500) < 500) throw refusal(failure, call);
+        const pause = wait ?? (call.once ? undefined : PAUSES_MS[tries]);
+        if (pause === undefined || pause > LONGEST_WAIT_MS || tries > PAUSES_MS.length) throw unanswered(failure, wait);
+        if (wait !== undefined) say(`GitHub asked for a pause of ${Math.ceil(wait / 1000)} s.`);
+        await sleep(pause, undefined, { signal }).catch(() => signal.throwIfAborted());
+      }
+    }
+  }
+
+  return {
+    repository: connection.repository,
+    rest: (route, parameters, call) =>
+      send(
+        async (octokit, limit) =>
+          (await octokit.request(route as string, { owner, repo, ...parameters, ...limit })).data,
+        call,
+      ),
+    graphql: <T>(query: string, variables: Record<string, unknown>, call: Call): Promise<T> =>
+      send(async (octokit, limit) => {
+        const reply = await octokit.request({ method: "POST", url: connection.graphqlUrl, query, variables, ...limit });
+        const { data, errors = [] } = reply.data as GraphqlReply<T>;
+        const error = errors.find((each) => each.type !== "NOT_FOUND");
+        if (data && !error) return data;
+        const status = /^(RATE_LIMIT|FORBIDDEN)/.test(error?.type ?? "")
+          ? 403
+          : /went wrong|timeout|timedout/i.test(error?.message ?? "timeout")
+            ? 502
+            : 422;
+        throw { status, message: error?.message ?? "an empty reply", response: reply } satisfies object;
+      }, call),
+  };
+}
+
+/** How long GitHub asks us to wait, if this failure is a rate limit. */
+function throttleOf({ status, message, response }: Failure, tries: number): number | undefined {
+  if (status !== 403 && status !== 429) return undefined;
+  const headers = response?.headers ?? {};
+  if (headers["retry-after"]) return Number(headers["retry-after"]) * 1000;
+  if (headers["x-ratelimit-remaining"] === "0")
+    return Math.max(1000, Number(headers["x-ratelimit-reset"]) * 1000 - Date.now());
+  return status === 429 || /rate limit/i.test(message) ? 60_000 * 2 ** tries : undefined;
+}
+
+function refusal({ status = 0, message }: Failure, call: Call): Refused {
+  const said = `GitHub refused a request (${status}): ${message.replace(/ - https?:\S+$/, "")}`;
+  if (status === 401)
+    return new Refused(status, said, "Pass a token that has not expired as github-token (GITHUB_TOKEN for the CLI).");
+  if (/not permitted to create or approve pull requests/.test(message)) {
+    const setting = 'Settings > Actions > General > "Allow GitHub Actions to create and approve pull requests"';
+    return new Refused(status, said, `Turn on ${setting}. The work is saved, and the next run opens its pull request.`);
+  }
+  const remedy =
+    status === 403 || status === 404
+      ? `Grant ${call.needs} to the job or the token.`
+      : "Run again; if it recurs, report it with this log.";
+  return new Refused(status, said, remedy);
+}
+
+function unanswered(failure: Failure, wait: number | undefined): Fault {
+  if (wait !== undefined) {
+    return new Fault(`GitHub's rate limit is used up for another ${Math.ceil(wait / 60_000)} min.`, {
+      remedy: "Run again later; saved work resumes. Other workflows in this repository share the limit.",
+    });
+  }
+  return new Unanswered(`GitHub did not answer: ${failure.message || messageOf(failure.status)}`, {
+    remedy: "Check that GitHub is up and that this machine can reach it, then run again; saved work resumes.",
+  });
+}
+
+/** For a request where one refusal means the thing is already as wanted. */
+export function unless(status: number): (error: unknown) => undefined {
+  return (error) => {
+    if (error instanceof Refused && error.status === status) return undefined;
+    throw error;
+  };
+}

@@ -1,0 +1,93 @@
+import type { Contract, Goal } from "../contract/schema.ts";
+import { isOpen } from "../contract/window.ts";
+import { dayOf, type Ledger } from "../task/ledger.ts";
+import type { Snapshot } from "../task/snapshot.ts";
+import { isLeased, type Task } from "../task/task.ts";
+import { dollars, plural } from "../task/words.ts";
+
+/** Less than this buys no request worth making. */
+const LEAST_DOLLARS = 0.01;
+
+export type Hold = { kind: "cap" | "paused" | "budget" | "window" | "usage-limit"; why: string };
+
+/** Unfinished tasks, parked ones too. */
+export function slotsTaken(ledger: Ledger): number {
+  return ledger.tasks.filter((task) => !task.closed).length;
+}
+
+export function capHold(contract: Contract, taken: number): Hold | undefined {
+  if (taken < contract["review-cap"]) return undefined;
+  return {
+    kind: "cap",
+    why: `The review cap of ${contract["review-cap"]} is reached. Merge or close a nightloop pull request.`,
+  };
+}
+
+/** Today's budget less what is spent and what other workers have reserved, overall and for this goal. */
+export function dollarsLeftToday(contract: Contract, name: string, goal: Goal, ledger: Ledger, now: number): number {
+  const reserved = ledger.tasks
+    .filter((task) => isLeased(task, now))
+    .map((task) => [task.goal, task.lease?.reserved ?? 0] as const);
+  const used = [...Object.entries(ledger.spend[dayOf(now)] ?? {}), ...reserved];
+  const total = (rows: typeof used): number => rows.reduce((sum, [, amount]) => sum + amount, 0);
+  const ownLeft = goal.budget["daily-dollars"] - total(used.filter(([owner]) => owner === name));
+  return Math.max(0, Math.min(contract.budget["daily-dollars"] - total(used), ownLeft));
+}
+
+/** Why no agent may start on this goal now, even to resume. */
+export function spendingHold(
+  contract: Contract,
+  name: string,
+  goal: Goal,
+  ledger: Ledger,
+  now: number,
+): Hold | undefined {
+  if (ledger.limitedUntil !== undefined && ledger.limitedUntil > now) {
+    return {
+      kind: "usage-limit",
+      why: `The provider's usage limit lasts until ${new Date(ledger.limitedUntil).toISOString()}.`,
+    };
+  }
+  const daily = Math.min(contract.budget["daily-dollars"], goal.budget["daily-dollars"]);
+  if (dollarsLeftToday(contract, name, goal, ledger, now) < Math.min(LEAST_DOLLARS, daily)) {
+    return { kind: "budget", why: `Today's budget of ${dollars(daily)} is used. It renews at midnight UTC.` };
+  }
+  return undefined;
+}
+
+export function windowHold({ window }: Contract, now: number): Hold | undefined {
+  if (!window || isOpen(window, now)) return undefined;
+  return {
+    kind: "window",
+    why: `It is outside the window (${window.hours}, ${window.days.join(", ")}, ${window.timezone}).`,
+  };
+}
+
+export function pauseHold(
+  name: string,
+  goal: Goal,
+  ledger: Ledger,
+  snapshot: Pick<Snapshot, "contract">,
+): Hold | undefined {
+  const { rebuilt } = ledger;
+  if (
+    rebuilt &&
+    rebuilt.contract === snapshot.contract?.blob &&
+    ledger.tasks.some((task) => !task.closed && rebuilt.tasks.includes(task.id))
+  ) {
+    const why =
+      "The ledger was lost and has been rebuilt, so every goal is paused. Merge or close the open nightloop pull requests, or commit any change to the contract.";
+    return { kind: "paused", why };
+  }
+  const isStandingFailure = (task: Task): boolean =>
+    !task.closed && task.progress.at === "settled" && task.progress.outcome === "parked";
+  const latest = ledger.tasks
+    .filter((task) => task.goal === name && task.settledAt !== undefined)
+    .sort((a, b) => (a.settledAt ?? 0) - (b.settledAt ?? 0))
+    .slice(-goal.pause.failures);
+  if (latest.length < goal.pause.failures || !latest.every(isStandingFailure)) return undefined;
+  return {
+    kind: "paused",
+    why: `The goal ${name} is paused after ${plural(latest.length, "parked task")} in a row. Merge or close one of them.`,
+  };
+}

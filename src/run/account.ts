@@ -1,0 +1,81 @@
+import type { Plan, Step } from "../plan/plan.ts";
+import { blocks, bullets, codeBlock, table, words } from "../publish/markdown.ts";
+import { withoutInkless } from "../task/issue/visible.ts";
+import { clip, dollars } from "../task/words.ts";
+import { type Night, whyIdle } from "./run.ts";
+
+// What a run or a plan says for itself, in a terminal and in the step summary.
+
+const MOST_SKIPS_SHOWN = 200;
+
+function oneLine(text: string): string {
+  return clip(withoutInkless(text).replace(/\s+/g, " "), 100);
+}
+
+function stepLine({ kind, task }: Step): string {
+  const verb = { start: "Start", resume: "Resume", judge: "Judge a person's push to" }[kind];
+  return `${verb} ${task.issue ? `#${task.issue.number}` : task.id} (${task.goal}): ${oneLine(task.title)}`;
+}
+
+function skipLines(plan: Plan | undefined): string[] {
+  return (plan?.skipped ?? []).map(({ issue, title, why }) => `Skip #${issue} (${oneLine(title)}): ${why}`);
+}
+
+export function planLines(plan: Plan): string[] {
+  return [...(plan.steps.length > 0 ? plan.steps.map(stepLine) : [`Idle. ${whyIdle(plan)}`]), ...skipLines(plan)];
+}
+
+export function planJson(plan: Plan): object {
+  return {
+    work: plan.steps.length > 0,
+    workers: plan.steps.length,
+    steps: plan.steps.map(({ kind, task }) => ({
+      kind,
+      task: task.id,
+      goal: task.goal,
+      issue: task.issue?.number ?? null,
+      title: task.title,
+    })),
+    skipped: plan.skipped.map(({ issue, title, goal, kind, why }) => ({ issue, title, goal, kind, reason: why })),
+    holds: plan.holds.map(({ kind, why }) => ({ kind, reason: why })),
+  };
+}
+
+/** A fault is left to the caller, which has its own way to raise one. */
+export function nightLines({ result, why, plan }: Night): string[] {
+  if (result === "fault") return [];
+  if (result === "interrupted") return [`Interrupted. ${why} A later run carries on.`];
+  return [...skipLines(plan).slice(0, MOST_SKIPS_SHOWN), `${result === "idle" ? "Idle" : "Finished"}. ${why}`];
+}
+
+function skipSummary(plan: Plan | undefined): string | undefined {
+  if (!plan?.skipped.length) return undefined;
+  return blocks(
+    "### Skipped",
+    bullets(
+      plan.skipped,
+      MOST_SKIPS_SHOWN,
+      ({ issue, title, why }) => `#${issue} ${words(oneLine(title))}: ${words(why)}`,
+    ),
+  );
+}
+
+export function planSummary(plan: Plan): string {
+  const steps = bullets(plan.steps, MOST_SKIPS_SHOWN, (step) => words(stepLine(step)));
+  return blocks("## nightloop: plan", steps || words(whyIdle(plan)), skipSummary(plan));
+}
+
+export function nightSummary({ result, why, worked, plan }: Night): string {
+  const rows = worked.map(({ task, pull, url, headline }) => [
+    `[#${pull}](${url})`,
+    words(oneLine(task.title)),
+    headline,
+    dollars(task.spent.dollars),
+  ]);
+  return blocks(
+    `## nightloop: ${result}`,
+    rows.length > 0 && table(["Pull request", "Task", "Outcome", "Cost"], rows),
+    result === "fault" ? codeBlock(why) : words(why),
+    result !== "fault" && skipSummary(plan),
+  );
+}

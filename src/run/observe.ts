@@ -1,0 +1,82 @@
+import pLimit from "p-limit";
+import { contractTooLarge, parseContract } from "../contract/parse.ts";
+import { CONTRACT_PATHS, type Contract } from "../contract/schema.ts";
+import type { Unknowns } from "../plan/eligibility.ts";
+import { type Plan, plan } from "../plan/plan.ts";
+import { applyUpdates, reconcile } from "../plan/reconcile.ts";
+import { Fault } from "../task/fault.ts";
+import { EMPTY_LEDGER, type Ledger } from "../task/ledger.ts";
+import { refText, type Snapshot } from "../task/snapshot.ts";
+import { branchOf } from "../task/task.ts";
+import type { Loop } from "./loop.ts";
+import { hasDied } from "./process.ts";
+
+export type Observation = {
+  contract: Contract;
+  snapshot: Snapshot;
+  ledger: Ledger;
+  plan: Plan;
+  /** Brings a ledger up to what was seen on GitHub. It rides on the next swap, and costs no push of its own. */
+  catchUp: (ledger: Ledger) => Ledger;
+};
+
+export function withoutDeadLeases(ledger: Ledger): Ledger {
+  const tasks = ledger.tasks.map((task) =>
+    task.lease && hasDied(task.lease) ? { ...task, lease: { ...task.lease, until: 0 } } : task,
+  );
+  return { ...ledger, tasks };
+}
+
+/** Reads the ledger and GitHub, and plans. Unless `thorough`, it makes no lookup that could not lead to work. */
+export async function observe(loop: Loop, thorough: boolean): Promise<Observation> {
+  const stored = await loop.store.read();
+  const unfinished = (stored?.tasks ?? []).filter((task) => !task.closed);
+  const ask = (labels: string[]): Promise<Snapshot> =>
+    loop.github.observe({
+      labels,
+      issues: unfinished.flatMap((task) => (task.progress.at === "attempting" && task.issue ? task.issue.number : [])),
+      pulls: unfinished.flatMap((task) => task.pull ?? []),
+      branches: unfinished.filter((task) => task.pull === undefined && task.progress.at !== "attempting").map(branchOf),
+      closedPullsToo: stored === undefined,
+    });
+  let snapshot = await ask(stored?.labels ?? []);
+  const contract = contractOf(snapshot);
+  const labels = [...new Set(Object.values(contract.goals).flatMap((goal) => goal.issues ?? []))];
+  if (labels.some((label) => !stored?.labels.includes(label)))
+    snapshot = { ...(await ask(labels)), contract: snapshot.contract };
+
+  const before = withoutDeadLeases(stored ?? EMPTY_LEDGER);
+  for (;;) {
+    const now = Date.now();
+    const updates = reconcile(contract, snapshot, before, now);
+    const recovered = stored ? [] : updates.flatMap(({ after }) => (after && !after.closed ? after.id : []));
+    const rebuilt =
+      recovered.length > 0 ? { rebuilt: { contract: snapshot.contract?.blob ?? "", tasks: recovered } } : {};
+    const catchUp = (ledger: Ledger): Ledger => ({
+      ...applyUpdates(withoutDeadLeases(ledger), updates),
+      labels,
+      ...rebuilt,
+    });
+    const ledger = catchUp(before);
+    const planned = plan(contract, snapshot, ledger, now);
+    const unknowns = thorough ? [...planned.unknowns, ...planned.idleUnknowns] : planned.unknowns;
+    if (unknowns.length === 0) return { contract, snapshot, ledger, plan: planned, catchUp };
+    await lookUp(loop, snapshot, unknowns);
+  }
+}
+
+export async function lookUp({ github }: Loop, snapshot: Snapshot, unknowns: readonly Unknowns[]): Promise<void> {
+  const logins = new Set(unknowns.flatMap((each) => each.logins).filter((login) => !snapshot.writers.has(login)));
+  const blockers = new Map(unknowns.flatMap((each) => each.blockers).map((ref) => [refText(ref), ref]));
+  await pLimit(4).map(logins, async (login) => snapshot.writers.set(login, await github.canWrite(login)));
+  for (const [ref, state] of await github.blockerStates([...blockers.values()])) snapshot.blockers.set(ref, state);
+}
+
+function contractOf({ contract, defaultBranch }: Snapshot): Contract {
+  if (!contract)
+    throw new Fault(`There is no ${CONTRACT_PATHS[0]} on ${defaultBranch.name}.`, {
+      remedy: "Commit a contract to the default branch. The README has one to start from.",
+    });
+  if (contract.text === undefined) throw contractTooLarge(contract.path);
+  return parseContract(contract.text, contract.path);
+}

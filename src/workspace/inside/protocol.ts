@@ -1,0 +1,53 @@
+// What the host and the program inside each sandbox say to each other. The host trusts none of the answers.
+import type { Scope } from "../../contract/scope.ts";
+import type { Withheld } from "../../task/evidence.ts";
+
+/** Read-only, from the host. */
+export const IN = "/nightloop/in";
+/** Writable, read by the host afterwards. */
+export const OUT = "/nightloop/out";
+
+export const PROXY_SOCKET = "/nightloop/proxy.sock";
+export const PROXY_PORT = 29417;
+
+/** One byte on stdout, just before the command starts. */
+export const STARTED = "\x02";
+
+/** Names of files in IN and OUT. */
+export const PROGRAM = "inside.mjs";
+export const OBJECTS = "objects.pack";
+export const PATCH = "work.patch";
+export const BASELINE = "baseline.json";
+export const SURVEY = "survey.json";
+export const CAPTURE = "capture.json";
+export const CONVERSATION = "conversation.json";
+export const REPORT = "report.json";
+
+/** What `setup` and `verify` do to the work tree by themselves. */
+export type Rewrites = {
+  /** Untracked files, and folders with a trailing slash. */
+  created: string[];
+  /** Tracked paths, each with the digests that it has been seen to take. */
+  modified: [path: string, digest: string][];
+};
+
+/** What an agent's edits are measured against. */
+export type Baseline = { commit: string; rewrites: Rewrites; scope: Scope };
+
+export type Capture = { tree: string; withheld: Withheld[] };
+
+/** The steps run in the order written here. It travels on stdin, so its secrets touch no disk. */
+export type Job = {
+  /** Brings the work tree to a commit. `afresh` also removes build output and undoes these rewrites. */
+  lay?: { commit: string; afresh?: Rewrites | undefined } | undefined;
+  /** Applies IN/PATCH as uncommitted changes. */
+  patch?: boolean;
+  files?: Record<string, string>;
+  /** Loopback ports that lead to sockets from the host. */
+  bridges?: { port: number; socket: string }[];
+  run?: { command: string | string[]; env: Record<string, string>; stdin?: string };
+  /** Writes OUT/SURVEY: the rewrites that `run` made. */
+  survey?: boolean;
+  /** Writes OUT/CAPTURE and OUT/OBJECTS, against IN/BASELINE, and OUT/CONVERSATION from this folder. */
+  capture?: { conversations?: string | undefined };
+};

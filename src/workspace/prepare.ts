@@ -1,0 +1,155 @@
+import { createHash, randomUUID } from "node:crypto";
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import { z } from "zod";
+import { objectsOf, packOf } from "../git/packs.ts";
+import { type Entry, listTree } from "../git/trees.ts";
+import type { Layer } from "../sandbox/types.ts";
+import { Fault } from "../task/fault.ts";
+import type { Sha } from "../task/task.ts";
+import { elapsed, short, tail } from "../task/words.ts";
+import { type Job, OBJECTS, type Rewrites, SURVEY } from "./inside/protocol.ts";
+import { installInputs } from "./install-only.ts";
+import { describeExit, type Ran, runJob, succeeded } from "./job.ts";
+import { type Cached, findLayer, keepLayer } from "./layer-cache.ts";
+import { readJson } from "./outputs.ts";
+import type { Site } from "./site.ts";
+
+export const SETUP_TIMEOUT_MS = 30 * 60_000;
+/** Dependencies that no lockfile pins are installed anew this often. */
+const LAYER_LIFE_MS = 7 * 86_400_000;
+const LAYER_FORMAT = 1;
+
+/** A base with `setup` done. */
+export type Prepared = Omit<Cached, "objects"> & {
+  base: Sha;
+  tree: Map<string, Entry>;
+  objects: ReadonlySet<Sha>;
+  installInputs: string | undefined;
+};
+
+/** How a sandbox comes to stand on a commit: a layer, and what is still to be laid over it. */
+export type Footing = { layer: Layer; lay?: Job["lay"]; pack?: Buffer | undefined };
+
+const Survey = z.object({ created: z.array(z.string()), modified: z.array(z.tuple([z.string(), z.string()])) });
+
+export async function readSurvey(out: string): Promise<Rewrites> {
+  const survey = await readJson(join(out, SURVEY), Survey, 50_000_000);
+  return survey.kind === "read" ? survey.value : { created: [], modified: [] };
+}
+
+export async function prepare(site: Site, base: Sha): Promise<Prepared> {
+  const { contract, repository, sandbox } = site;
+  const tree = await listTree(repository, base);
+  const inputs = await installInputs(contract.setup, tree, repository);
+  const content = inputs ?? (await repository.treeOf(base));
+  const week = Math.floor(Date.now() / LAYER_LIFE_MS);
+  const identity = [
+    LAYER_FORMAT,
+    site.project,
+    sandbox.fingerprint,
+    contract.setup,
+    contract.sandbox.env,
+    week,
+    content,
+  ];
+  const key = createHash("sha256").update(JSON.stringify(identity)).digest("hex").slice(0, 32);
+  const found = await findLayer(site, key);
+  if (found) site.log.say(`Using the prepared layer from ${short(found.commit)}.`);
+  const cached = found ?? (await build(site, base, key));
+  return { ...cached, objects: new Set(cached.objects), base, tree, installInputs: inputs };
+}
+
+async function build(site: Site, base: Sha, key: string): Promise<Cached> {
+  const { setup } = site.contract;
+  site.log.say(setup === undefined ? `Checking out ${short(base)}.` : `Running setup on ${short(base)}: ${setup}`);
+  const objects = await objectsOf(site.repository, base);
+  const [view, pack] = await Promise.all([site.sandbox.view([]), packOf(site.repository, objects)]);
+  try {
+    const ran = await runJob(site, view, {
+      job: {
+        lay: { commit: base },
+        ...(setup === undefined ? {} : { run: { command: setup, env: {} }, survey: true }),
+      },
+      inputs: { [OBJECTS]: pack },
+      proxy: setup === undefined ? undefined : { hosts: "any", alsoHosts: site.contract.sandbox.network },
+      timeoutMs: SETUP_TIMEOUT_MS,
+      collect: readSurvey,
+    });
+    if (!succeeded(ran.exit)) {
+      throw new Fault(
+        `setup failed on the base ${short(base)} (${describeExit(ran.exit, SETUP_TIMEOUT_MS)}): ${setup}\n${tail(ran.output.trim(), 2000)}`,
+        {
+          remedy:
+            adviceOn(ran) ?? "Mend setup in the contract. `nightloop try` runs it the same way on your own machine.",
+        },
+      );
+    }
+    site.log.say(`Prepared in ${elapsed(ran.seconds)}.`);
+    return await keepLayer(
+      site,
+      key,
+      { commit: base, rewrites: ran.collected, hosts: ran.hosts.used, objects },
+      (destination) => view.freeze(destination),
+    );
+  } finally {
+    await view.discard();
+  }
+}
+
+/** The remedy, when a command failed because of the sandbox and not the code. */
+export function adviceOn({ output, hosts }: Pick<Ran<unknown>, "output" | "hosts">): string | undefined {
+  const missing = /([\w.+-]+): (?:command )?not found/.exec(output)?.[1];
+  if (missing)
+    return `The sandbox has no ${missing}. Install it in setup, in a workflow step before nightloop, or in sandbox.image.`;
+  if (hosts.refused.length > 0)
+    return `The sandbox refused ${hosts.refused.join(", ")}. If that is the cause, add it to sandbox.network.`;
+  return undefined;
+}
+
+/** The commit over the prepared layer, with no `setup` run for it. */
+export async function overPrepared(site: Site, prepared: Prepared, commit: Sha): Promise<Footing> {
+  if (commit === prepared.commit) return { layer: [prepared.files] };
+  const missing = (await objectsOf(site.repository, commit)).filter((object) => !prepared.objects.has(object));
+  return { layer: [prepared.files], lay: { commit }, pack: await packOf(site.repository, missing) };
+}
+
+export function headLayers(site: Site): string {
+  return join(site.scratch, "heads");
+}
+
+/** A check must never see what was built from other source, so `setup` runs again unless it provably need not. */
+export async function footingOn(
+  site: Site,
+  prepared: Prepared,
+  commit: Sha,
+): Promise<Footing | { failedSetup: Ran<unknown> }> {
+  const { setup, sandbox } = site.contract;
+  const isFresh = async (): Promise<boolean> =>
+    prepared.installInputs === undefined
+      ? (await site.repository.treeOf(commit)) === (await site.repository.treeOf(prepared.base))
+      : prepared.installInputs ===
+        (await installInputs(setup, await listTree(site.repository, commit), site.repository));
+  const [footing, fresh] = await Promise.all([
+    overPrepared(site, prepared, commit),
+    setup === undefined || commit === prepared.base || isFresh(),
+  ]);
+  if (fresh || setup === undefined) return footing;
+
+  site.log.say(`Running setup on ${short(commit)}.`);
+  const view = await site.sandbox.view(footing.layer);
+  try {
+    const ran = await runJob(site, view, {
+      job: { lay: { commit, afresh: prepared.rewrites }, run: { command: setup, env: {} } },
+      inputs: { [OBJECTS]: footing.pack },
+      proxy: { hosts: [...prepared.hosts, ...sandbox.network] },
+      timeoutMs: SETUP_TIMEOUT_MS,
+      collect: async () => undefined,
+    });
+    if (!succeeded(ran.exit)) return { failedSetup: ran };
+    await mkdir(headLayers(site), { recursive: true });
+    return { layer: await view.freeze(join(headLayers(site), randomUUID())) };
+  } finally {
+    await view.discard();
+  }
+}
