@@ -7,6 +7,9 @@ export const TOOLS = "/nightloop/tools";
 
 export type Engine = "docker" | "bubblewrap";
 
+/** For each command. Memory and disk are in bytes; `pids` counts threads too. */
+export type Limits = { pids: number; memory: number; disk: number };
+
 export type SandboxOptions = {
   /** Absent: Docker if an engine answers, else bubblewrap. */
   engine?: Engine | undefined;
@@ -16,6 +19,9 @@ export type SandboxOptions = {
   /** The runner's environment: its PATH names the toolchains, and it holds the Docker and CA settings. */
   env: NodeJS.ProcessEnv;
   warn: (message: string) => void;
+  /** Folders to keep out of sight even where they lie under a mounted one, such as a cache in /opt. */
+  hide?: readonly string[] | undefined;
+  limits?: Partial<Limits> | undefined;
 };
 
 /** Frozen files, topmost folder first. Plain JSON, so it can be cached between runs. */

@@ -1,0 +1,47 @@
+import type { Description } from "./describe/description.ts";
+import { type Command, REPO, TOOLS, VIEW } from "./types.ts";
+
+/**
+ * What each engine runs. The command and its variables arrive as the first line of stdin, so they are in no process
+ * list, file or container record, and cannot affect the engine's own process. The shell stays as the command's parent;
+ * under Docker that makes it the init, reaping orphans while it waits.
+ */
+export const LAUNCHER = ["/bin/sh", "-c", `_nl='\n'; IFS= read -r _script && eval "$_script"`] as const;
+
+/** Written to stderr once the sandbox is up. Whatever comes before it is the engine's, and after it the command's. */
+export const STARTED = "nightloop: sandbox started\n";
+export const WRONG_OWNER = "the work tree belongs to another user inside the sandbox";
+
+/** The Docker client sets these from its own configuration unless they are given. They may hold passwords. */
+export const PROXY_VARIABLES = ["http", "https", "ftp", "all", "no"].flatMap((kind) => [
+  `${kind}_proxy`,
+  `${kind.toUpperCase()}_PROXY`,
+]);
+
+export function launchScript(description: Description, command: Command): string {
+  const { PATH: ownPath = description.path?.join(":"), ...env } = { ...description.env, ...command.env };
+  const path = [...(command.path ?? []).map(quote), ownPath === undefined ? '"$PATH"' : quote(ownPath), TOOLS];
+  const assignments = Object.entries(env).map(([name, value]) => ({
+    word: quote(`${name}=${value}`),
+    exportable: /^[A-Za-z_]\w*$/.test(name),
+  }));
+  const exported = assignments.filter(({ exportable }) => exportable).map(({ word }) => word);
+  const others = assignments.filter(({ exportable }) => !exportable).map(({ word }) => word);
+  const argv = [...(others.length > 0 ? ["/usr/bin/env", ...others] : []), ...command.argv.map(quote)];
+  const lines = [
+    `[ -O ${VIEW} ] || { echo ${quote(WRONG_OWNER)} >&2; exit 1; }`,
+    `printf %s ${quote(STARTED)} >&2`,
+    "umask 022",
+    `cd ${REPO} || exit 126`,
+    `unset OLDPWD ${PROXY_VARIABLES.join(" ")}`,
+    `export LANG="\${LANG:-C.UTF-8}" PATH=${path.join(":")} ${exported.join(" ")}`,
+    `(exec ${argv.join(" ")})${command.stdin === undefined ? " </dev/null" : ""}`,
+    "exit $?",
+  ];
+  return `${lines.join("; ")}\n`;
+}
+
+function quote(text: string): string {
+  if (text.includes("\0")) throw new Error("A command's arguments and variables cannot hold a NUL character.");
+  return `'${text.replaceAll("'", "'\\''").replaceAll("\n", () => `'"$_nl"'`)}'`;
+}
