@@ -1,0 +1,58 @@
+import { causes } from "./causes.ts";
+import { goEndings } from "./go.ts";
+import { type Report, readJunit } from "./junit.ts";
+import { streams } from "./streams.ts";
+import { sum, total } from "./sum.ts";
+import { summaryEndings } from "./summary.ts";
+import { tapEndings } from "./tap.ts";
+import type { Tally } from "./types.ts";
+
+export type { Status, Tally, Test } from "./types.ts";
+
+/**
+ * The tests that one command ran, from its merged output and the JUnit XML files it wrote. A run that was cut off
+ * before its summary adds nothing, so the result is undefined unless some run finished.
+ */
+export function readTally(output: string, junit: string[]): Tally | undefined {
+  return tally(streams(output), reports(junit));
+}
+
+/** Whether a run that failed did so only because something did not compile, import or exist. */
+export function failedToLoad(output: string, junit: string[]): boolean {
+  const texts = streams(output);
+  const written = reports(junit);
+  const found = [...texts, ...streams(written.flatMap(({ failures }) => failures).join("\n"))].flatMap(causes);
+  const missing = found.filter((cause) => cause === "missing").length;
+  if (found.includes("assertion") || (missing === 0 && !found.includes("build"))) return false;
+  const failed = tally(texts, written)?.failed;
+  // Where no test failed, other errors were only logged, or are why a file did not load.
+  return failed === 0 || (!found.includes("error") && missing >= (failed ?? 0));
+}
+
+function reports(junit: string[]): Report[] {
+  return [...new Set(junit)].flatMap((xml) => readJunit(xml) ?? []);
+}
+
+/** The console and the reports may describe the same run, so they are never added: the fuller one is taken. */
+function tally(texts: string[], reports: Report[]): Tally | undefined {
+  const printed = sum(texts.flatMap(runs));
+  const written = sum(reports.map((report) => report.tally));
+  if (!printed || !written) return printed ?? written;
+  if (total(written) > total(printed)) return written;
+  const same = printed.passed === written.passed && printed.failed === written.failed;
+  if (!same || printed.named) return printed;
+  return { ...printed, tests: written.tests, named: total(written) === total(printed) };
+}
+
+/** Runners share marks such as "✔", so each reads only the text that leads up to its own ending. */
+function runs(text: string): Tally[] {
+  const endings = [summaryEndings, tapEndings, goEndings].flatMap((find) => find(text));
+  let from = 0;
+  return endings
+    .sort((a, b) => a.start - b.start)
+    .flatMap(({ start, end, read }) => {
+      const body = text.slice(from, start);
+      from = Math.max(from, end);
+      return read(body) ?? [];
+    });
+}
