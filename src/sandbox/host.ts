@@ -1,7 +1,8 @@
 import { chmodSync, mkdirSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, isAbsolute } from "node:path";
 import { exec } from "@actions/exec";
 import { messageOf } from "../task/fault.ts";
+import { which } from "./paths.ts";
 
 const KEPT_BYTES = 16_384;
 
@@ -15,7 +16,10 @@ export async function utility(program: string, args: string[]): Promise<{ ok: bo
   };
   try {
     const options = { silent: true, ignoreReturnCode: true, listeners: { stdout: keep, stderr: keep } };
-    const code = await exec(`"${program}"`, args, options);
+    // The library's own search prints to stdout for each folder on PATH that it cannot read.
+    const found = isAbsolute(program) ? program : which(program, `/usr/bin:/bin:${process.env.PATH}`);
+    if (!found) return { ok: false, output: `${program} is not installed` };
+    const code = await exec(`"${found}"`, args, options);
     return { ok: code === 0, output: Buffer.concat(chunks).toString().trim() };
   } catch (error) {
     return { ok: false, output: messageOf(error) };

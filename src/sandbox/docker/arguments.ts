@@ -36,10 +36,12 @@ export function runArguments(
 /** Empties a folder as root, with no power but to pass over modes and owners, and nothing else to write to. */
 export function scrubArguments(container: Container, { mounts }: Description, folder: string): string[] {
   const target = "/nightloop/leftovers";
+  // The mounts that nightloop wrote itself may have been deleted by now.
+  const programs = mounts.filter((mount) => mount.source === mount.target);
   return [
     ...confined(container),
     ...["--rm", "--user=0:0", "--cap-add=DAC_OVERRIDE", "--cap-add=FOWNER"],
-    ...ordered([...mounts, { source: folder, target, writable: true }]).map(bind),
+    ...ordered([...programs, { source: folder, target, writable: true }]).map(bind),
     ...["--entrypoint=/bin/sh", container.image, "-c", `cd ${target} && rm -rf -- ./* ./.[!.]* ./..?*`],
   ];
 }
