@@ -1,6 +1,6 @@
 import { closest, distance } from "fastest-levenshtein";
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type YAMLError } from "yaml";
-import type { z } from "zod";
+import type * as z from "zod";
 import { BadInput } from "../task/fault.ts";
 import { Contract } from "./schema.ts";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 /** A problem's text is its cause and its remedy, on two lines. */
 export function problem(cause: string, remedy: string): string {

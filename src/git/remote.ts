@@ -60,7 +60,8 @@ export class Remote {
     const result = await this.#run(["push", "--porcelain", "--atomic", ...leases, this.#url, ...specs]);
     if (result.code === 0) return { kind: "pushed" };
     this.#throwIfDenied(result);
-    const rejected = [...result.stdout.toString().matchAll(/^!\t\w*:(\S+)\t(.*)$/gm)];
+    // The refs that only fell with another say nothing of the cause.
+    const rejected = [...result.stdout.toString().matchAll(/^!\t\w*:(\S+)\t(?!.*\(atomic )(.*)$/gm)];
     const stale = rejected.filter((row) => row[2]?.includes("stale info")).map((row) => row[1] ?? "");
     if (stale.length > 0) return { kind: "stale", refs: stale };
     const said = result.stderr.split("\n").filter((line) => /^remote:\s*\S/.test(line));
@@ -68,7 +69,7 @@ export class Remote {
       [...said.map((line) => line.slice(7).trim()), ...new Set(rejected.map((row) => row[2]))].join("\n") ||
       result.stderr;
     const isPassing =
-      /due to timeout|remote failure|cannot lock ref|failed to (lock|update ref)|transaction failed|internal server error/i;
+      /due to timeout|remote failure|cannot lock ref|failed to (lock|update ref)|internal server error/i;
     if (rejected.length === 0 || isPassing.test(message)) return { kind: "unknown", message };
     return { kind: "refused", refusal: { kind: refusalKind(message), message } };
   }

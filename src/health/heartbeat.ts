@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { HttpClient } from "@actions/http-client";
 import { messageOf } from "../task/fault.ts";
 import { clip } from "../task/words.ts";
 
@@ -14,23 +15,18 @@ export function heartbeat(address: string | undefined, warn: (text: string) => v
     const url = new URL(address);
     url.pathname = `${url.pathname.replace(/\/$/, "")}${signal === "success" ? "" : `/${signal}`}`;
     url.searchParams.set("rid", run);
-    const { EnvHttpProxyAgent, request } = await import("undici");
-    const dispatcher = new EnvHttpProxyAgent();
+    const client = new HttpClient("nightloop", [], { socketTimeout: TIMEOUT_MS, allowRetries: false });
     try {
-      const reply = await request(url, {
-        method: "POST",
-        body: clip(reason, 2000),
-        dispatcher,
-        signal: AbortSignal.timeout(TIMEOUT_MS),
-      });
-      const said = await reply.body.text();
+      const reply = await client.post(url.href, clip(reason, 2000));
+      const said = await reply.readBody();
+      const status = reply.message.statusCode ?? 0;
       // For a check that does not exist, the service has answered 200 with "OK (not found)".
-      if (reply.statusCode >= 300 || said.startsWith("OK ("))
-        warn(`The heartbeat monitor answered ${reply.statusCode} ${clip(said, 40)}. Check heartbeat-url.`);
+      if (status >= 300 || said.startsWith("OK ("))
+        warn(`The heartbeat monitor answered ${status} ${clip(said, 40)}. Check heartbeat-url.`);
     } catch (error) {
       warn(`The heartbeat monitor could not be reached: ${messageOf(error)}`);
     } finally {
-      await dispatcher.destroy();
+      client.dispose();
     }
   };
 }

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import { Fault, messageOf } from "../task/fault.ts";
 
 /** Reads versioned JSON that a run stored. Guessing at a newer or damaged file could lose work, so both are faults. */

@@ -144,7 +144,7 @@ function checksSection({ verify, base, size }: Evidence, room: Room): string {
     .slice(0, Math.ceil(room.rows / 8))
     .map((check, at) =>
       details(
-        "The end of the failing output",
+        "From the failing output",
         blocks(name(check), codeBlock(defuse(tail(check.output, room.text / 2)))),
         at === 0,
       ),

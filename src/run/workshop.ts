@@ -35,7 +35,14 @@ export class Workshop {
     const { env, cache, model } = settings;
     const log: Log = { say: (text) => this.#log?.say(text), detail: (text) => this.#log?.detail(text) };
     const { engine, image } = contract.sandbox;
-    const sandbox = await openSandbox({ engine, image, scratch, env, warn: (text) => log.say(`Warning: ${text}`) });
+    const sandbox = await openSandbox({
+      engine,
+      image,
+      scratch,
+      env,
+      hide: [cache],
+      warn: (text) => log.say(`Warning: ${text}`),
+    });
     const workspace = new Workspace({
       contract,
       repository,

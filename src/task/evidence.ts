@@ -1,8 +1,5 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Outcome, Reason, Sha } from "./task.ts";
-
-export const MOST_CHANGE_BYTES = 20 * 1024 * 1024;
-export const MOST_CHANGED_FILES = 5000;
 
 export const Ending = z.object({
   kind: z.enum(["done", "blocked", "stalled", "budget", "agent-failed"]),

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Task } from "./task.ts";
 
 export const LEDGER_VERSION = 1;

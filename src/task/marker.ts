@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import { Task } from "./task.ts";
 
 const Marked = Task.pick({ id: true, goal: true, issue: true, progress: true, spent: true });

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Ending, Evidence, Flag, Verdict, Withheld } from "./evidence.ts";
 import { Sha } from "./task.ts";
 

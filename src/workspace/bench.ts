@@ -1,11 +1,12 @@
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import * as files from "../contract/files.ts";
 import { kind } from "../contract/globs.ts";
 import { type Scope, scopeRule } from "../contract/scope.ts";
 import { receivePack } from "../git/packs.ts";
 import { HOME } from "../sandbox/types.ts";
-import { MOST_CHANGE_BYTES, Withheld } from "../task/evidence.ts";
+import { Withheld } from "../task/evidence.ts";
+import { MOST_CHANGE_BYTES } from "../task/limits.ts";
 import { Sha } from "../task/task.ts";
 import { tail } from "../task/words.ts";
 import { BASELINE, CAPTURE, CONVERSATION, OBJECTS, PATCH, type Rewrites } from "./inside/protocol.ts";

@@ -1,6 +1,6 @@
 import { constants } from "node:fs";
 import { open } from "node:fs/promises";
-import type { z } from "zod";
+import type * as z from "zod";
 
 export type Output = { kind: "read"; content: Buffer } | { kind: "absent" } | { kind: "refused"; why: string };
 

@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from "node:crypto";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { objectsOf, packOf } from "../git/packs.ts";
 import { type Entry, listTree } from "../git/trees.ts";
 import type { Layer } from "../sandbox/types.ts";

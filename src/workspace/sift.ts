@@ -1,6 +1,7 @@
 import { makeCommit } from "../git/commits.ts";
 import { blobSizes, type Change, changesBetween, GITLINK, readBlobs, treeHolds } from "../git/trees.ts";
-import { MOST_CHANGE_BYTES, MOST_CHANGED_FILES, type Withheld } from "../task/evidence.ts";
+import type { Withheld } from "../task/evidence.ts";
+import { MOST_CHANGE_BYTES, MOST_CHANGED_FILES } from "../task/limits.ts";
 import type { Sha } from "../task/task.ts";
 import type { Site } from "./site.ts";
 

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import type { Agent } from "../agents/types.ts";
 import type { Proxy as HostProxy, ModelAccess, Trouble } from "../proxy/types.ts";
 import { type Exit, HOME, REPO, TOOLS, type View } from "../sandbox/types.ts";

@@ -1,5 +1,4 @@
 import { availableParallelism } from "node:os";
-import { stripVTControlCharacters } from "node:util";
 import pLimit from "p-limit";
 import { matcher } from "../contract/globs.ts";
 import { type Goal, usesItem, type Verify } from "../contract/schema.ts";
@@ -10,13 +9,12 @@ import { readBlobs } from "../git/trees.ts";
 import type { Exit } from "../sandbox/types.ts";
 import type { Check } from "../task/evidence.ts";
 import type { Sha } from "../task/task.ts";
-import { elapsed, short, tail } from "../task/words.ts";
+import { elapsed, short } from "../task/words.ts";
+import { excerpt } from "./excerpt.ts";
 import { OBJECTS, type Rewrites } from "./inside/protocol.ts";
 import { describeExit, runJob, succeeded } from "./job.ts";
 import { footingOn, headLayers, type Prepared, prepare, readSurvey, SETUP_TIMEOUT_MS } from "./prepare.ts";
 import type { Site } from "./site.ts";
-
-const OUTPUT_SHOWN = 6000;
 
 /** One run of one command. */
 export type Run = {
@@ -152,11 +150,7 @@ export class Workspace {
       runs: runs.length,
       passes: runs.filter((run) => succeeded(run.exit)).length,
       seconds: runs.reduce((sum, run) => sum + run.seconds, 0),
-      // Scanned before it is cut, since half a key is no longer recognisable.
-      output: tail(
-        await this.site.scanner.redact(tail(stripVTControlCharacters(telling.output.slice(-200_000)), 100_000)),
-        OUTPUT_SHOWN,
-      ).trimEnd(),
+      output: await excerpt(telling.output, this.site.scanner),
       refusedHosts: telling.hosts.refused,
     };
     const item = trial.item === undefined ? "" : ` for ${trial.item}`;

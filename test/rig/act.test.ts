@@ -57,7 +57,7 @@ await fetch(GITHUB_API_URL + "/repos/" + GITHUB_REPOSITORY + "/issues", {
 });
 `;
 
-describe.skipIf(!has("act"))("act", () => {
+describe.skipIf(!has("act") || !has("bwrap"))("act", () => {
   let github: GitHub;
   let actionPath: string;
 

@@ -7,6 +7,7 @@ import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { isScalar, parseDocument, visit } from "yaml";
 import type { GitHub } from "./github/index.ts";
+import { loopbackOnly } from "./loopback-only.ts";
 
 export type WorkflowRun = {
   /** YAML text. */
@@ -18,6 +19,8 @@ export type WorkflowRun = {
   env?: Record<string, string | undefined>;
   /** The folder that holds action.yml and dist. */
   actionPath: string;
+  /** The addresses of the test's other servers. Nothing else can be reached. */
+  reach?: string[];
   /** More stand-ins: what follows `uses:`, and the folder to run for it. */
   actions?: Record<string, string>;
 };
@@ -37,10 +40,16 @@ let lastRunId = 1000;
 /** Runs a workflow with the real act, on this machine, against the stand-in GitHub. */
 export async function runWorkflow(run: WorkflowRun): Promise<WorkflowResult> {
   const root = await mkdtemp(join(tmpdir(), "nightloop-act-"));
+  const isolation = await loopbackOnly(root, [run.github.env.GITHUB_SERVER_URL, ...(run.reach ?? [])]);
   try {
     const args = await prepare(root, run);
     const env = { PATH: process.env.PATH, HOME: join(root, "home"), ACT_DISABLE_VERSION_CHECK: "1", ...run.env };
-    const act = spawn("act", args, { cwd: join(root, "work"), env, stdio: ["ignore", "pipe", "pipe"] });
+    const [program, ...wrapper] = isolation.command;
+    const act = spawn(program, [...wrapper, "act", ...args], {
+      cwd: join(root, "work"),
+      env,
+      stdio: ["ignore", "pipe", "pipe"],
+    });
     const log = { output: "", summary: "" };
     for (const input of [act.stdout, act.stderr]) {
       createInterface({ input }).on("line", (line) => {
@@ -52,6 +61,7 @@ export async function runWorkflow(run: WorkflowRun): Promise<WorkflowResult> {
     const [code] = await once(act, "close");
     return { code, ...log, artifacts: await readArtifacts(join(root, "artifacts")) };
   } finally {
+    isolation.close();
     await rm(root, { recursive: true, force: true });
   }
 }

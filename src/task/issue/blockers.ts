@@ -33,7 +33,7 @@ export function readBlockers(visible: string): IssueRef[] {
     if (section && /^\W*\p{L}/u.test(text) && NO_BLOCKER.test(words)) continue;
     const claims = section
       ? [text]
-      : [...text.replace(/[*_]{2}|(?<!\w)_|_(?!\w)/g, "").matchAll(INLINE)].map((match) => match[1] ?? "");
+      : [...text.replace(/[*_]{2}|(?<!\w)_|_(?!\w)/g, " ").matchAll(INLINE)].map((match) => match[1] ?? "");
     found.push(
       ...claims.filter((claim) => section || !NO_BLOCKER.test(claim.replace(/^[\s:*]+/, ""))).flatMap(references),
     );

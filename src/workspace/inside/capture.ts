@@ -1,5 +1,6 @@
 import { accessSync, constants, existsSync, lstatSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { MOST_CHANGE_BYTES, MOST_CHANGED_FILES, type Withheld } from "../../task/evidence.ts";
+import type { Withheld } from "../../task/evidence.ts";
+import { MOST_CHANGE_BYTES, MOST_CHANGED_FILES } from "../../task/limits.ts";
 import { type Edit, findEdits } from "./edits.ts";
 import { type Git, onDisk, raw, readable } from "./git.ts";
 import { type Baseline, CAPTURE, type Capture, CONVERSATION, OBJECTS, OUT } from "./protocol.ts";

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, type Stats, writeFileSync } from "node:fs";
 import { scopeRule } from "../../contract/scope.ts";
 import { REPO } from "../../sandbox/types.ts";
-import { MOST_CHANGE_BYTES } from "../../task/evidence.ts";
+import { MOST_CHANGE_BYTES } from "../../task/limits.ts";
 import { fields, freshGit, type Git, gitWith, laidCommit, onDisk, raw, readable } from "./git.ts";
 import type { Baseline, Rewrites } from "./protocol.ts";
 

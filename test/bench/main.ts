@@ -1,0 +1,23 @@
+// `npm run bench` runs every section, and `npm run bench -- idle gate` only those.
+import { cpus, totalmem } from "node:os";
+import setup from "../rig/global-setup.ts";
+import { idle } from "./idle.ts";
+import type { Section } from "./measure.ts";
+
+const SECTIONS: Record<string, Section> = { idle };
+
+const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SECTIONS);
+const unknown = wanted.filter((name) => !(name in SECTIONS));
+if (unknown.length > 0) throw new Error(`No section named ${unknown}. There are ${Object.keys(SECTIONS).join(", ")}.`);
+
+const stop = await setup();
+try {
+  console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB`);
+  for (const name of wanted) {
+    const rows = await SECTIONS[name]();
+    console.log(`\n## ${name}\n\n| What | Measured | Target | |\n| --- | --- | --- | --- |`);
+    for (const { what, measured, target = "", met } of rows) console.log(`| ${what} | ${measured} | ${target} | ${met === undefined ? "" : met ? "met" : "MISSED"} |`);
+  }
+} finally {
+  await stop();
+}
