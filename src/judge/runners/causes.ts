@@ -5,7 +5,7 @@
 export type Cause = "build" | "missing" | "assertion" | "error";
 
 // What runners put before an error: a TAP comment, pytest's margin, Mocha's and Maven's labels.
-const MARGIN = /^\s*(?:# +|E {2,}|Exception during run: |\[ERROR\] )?/;
+const MARGIN = /^\s*(?:# +|E {2,}(?! |assert )|Exception during run: |\[ERROR\] )?/;
 const THROWN = /^(?:(?:[\w.:]*(?:Error|Exception))(?: \[\w+\])?|error|thrown): +['"]?(?<message>.*)$/;
 // Where the message starts on the next line: node:test's TAP, RSpec.
 const FOLDED = /(error: )\|-\n|(Error:)\n/g;
@@ -16,7 +16,9 @@ const LINES: [Cause, RegExp][] = [
     /^(?:[\w.]*(?:Assertion\w*|ComparisonFailure)\b(?::| \[|$)|expect\(.*\)\.|operator: |name: .Assertion)/,
   ],
   ["assertion", /^(?:--- FAIL: |thread '.* panicked at |\d+\) Failure:$|Difference \(|Failed: |expected:? .*\d$)/],
-  ["error", /^'test timed out after/],
+  // With its margin, since a traceback also quotes `assert` statements that held.
+  ["assertion", /^E +assert /],
+  ["error", /^'test (?:timed out after|did not finish)/],
   ["build", /^(?:\S+ - |\S+: |TSError: .*)?error TS\d+: /],
   ["build", /^FAIL\t\S+ \[(?:build|setup) failed\]$/],
   ["build", /^error(?:\[E\d+\]: |: could not compile )/],

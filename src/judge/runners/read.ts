@@ -9,6 +9,9 @@ import type { Tally } from "./types.ts";
 
 export type { Status, Tally, Test } from "./types.ts";
 
+// node:test fails a parent along with its subtest, and Vitest prints equal errors once.
+const SHARE_ERRORS = new Set(["node:test", "Vitest"]);
+
 /**
  * The tests that one command ran, from its merged output and the JUnit XML files it wrote. A run that was cut off
  * before its summary adds nothing, so the result is undefined unless some run finished.
@@ -24,9 +27,12 @@ export function failedToLoad(output: string, junit: string[]): boolean {
   const found = [...texts, ...streams(written.flatMap(({ failures }) => failures).join("\n"))].flatMap(causes);
   const missing = found.filter((cause) => cause === "missing").length;
   if (found.includes("assertion") || (missing === 0 && !found.includes("build"))) return false;
-  const failed = tally(texts, written)?.failed;
+  const ran = tally(texts, written);
   // Where no test failed, other errors were only logged, or are why a file did not load.
-  return failed === 0 || (!found.includes("error") && missing >= (failed ?? 0));
+  if (ran?.failed === 0) return true;
+  if (found.includes("error")) return false;
+  // Each failed test needs a cause of its own, or one may have failed in words that we do not know.
+  return !ran || missing >= (ran.runners.every((runner) => SHARE_ERRORS.has(runner)) ? 1 : ran.failed);
 }
 
 function reports(junit: string[]): Report[] {

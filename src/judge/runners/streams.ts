@@ -18,9 +18,11 @@ export function streams(output: string): string[] {
   const tasks = new Map<string, string[]>();
   for (const raw of withoutColour(output).split(/\r\n|[\r\n\u2028\u2029]/)) {
     whole.push(clip(raw));
-    const [task, line] = goEvent(raw) ?? prefixed(raw) ?? [];
+    const event = goEvent(raw);
+    const [task, line] = event ?? prefixed(raw) ?? [];
     if (task === undefined || line === undefined) continue;
-    const lines = tasks.get(task) ?? [];
+    // A prefix that occurs once is chatter, and is dropped below. A Go package can have just one line.
+    const lines = tasks.get(task) ?? (event ? [""] : []);
     lines.push(clip(line));
     tasks.set(task, lines);
   }

@@ -25,7 +25,8 @@ export function tapEndings(text: string): Ending[] {
 function read(text: string): Tally {
   const body = text.slice(Math.max(0, text.lastIndexOf("\nTAP version ")));
   const all = points(body);
-  return all.some(({ depth, timed }) => depth > 0 || timed) ? nested(all) : flat(all, body);
+  const hasSubtests = body.includes("\n# Subtest") || all.some(({ depth, timed }) => depth > 0 || timed);
+  return hasSubtests ? nested(all) : flat(all, body);
 }
 
 /** tape: a comment names the assertions after it, and a skipped test leaves only a comment. */
