@@ -32,6 +32,8 @@ export function launchScript(description: Description, command: Command): string
     `[ -O ${VIEW} ] || { echo ${quote(WRONG_OWNER)} >&2; exit 1; }`,
     `printf %s ${quote(STARTED)} >&2`,
     "umask 022",
+    // An earlier command may have deleted the folder or locked it, which is its own failure and not the sandbox's.
+    `cd ${REPO} 2>/dev/null || { chmod u+rwx ${VIEW} ${REPO}; rm -f ${REPO}; mkdir -p ${REPO}; } 2>/dev/null`,
     `cd ${REPO} || exit 126`,
     `unset OLDPWD ${PROXY_VARIABLES.join(" ")}`,
     `export LANG="\${LANG:-C.UTF-8}" PATH=${path.join(":")} ${exported.join(" ")}`,
