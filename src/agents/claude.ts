@@ -23,6 +23,7 @@ export function claude({ model = OPUS, version = "2.1.358" }: Pins): Agent {
   return {
     title: `Claude Code ${version} (${model})`,
     providers: ["anthropic"],
+    model,
     package: { name: `@anthropic-ai/claude-code-linux-${process.arch}`, version },
     conversations: ".claude/projects",
     launch: (setting) => launch(setting, model),

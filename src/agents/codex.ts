@@ -20,6 +20,7 @@ export function codex({ model = "gpt-6.1-sol", version = "0.177.4" }: Pins): Age
   return {
     title: `Codex ${version} (${model})`,
     providers: ["openai"],
+    model,
     package: { name: "@openai/codex", version: `${version}-linux-${process.arch}` },
     conversations: ".codex/sessions",
     launch: (setting) => launch(setting, model),

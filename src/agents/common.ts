@@ -22,6 +22,11 @@ export function textOf(value: unknown): string {
   return typeof value === "string" || typeof value === "number" ? String(value) : "";
 }
 
+/** Only one is given, since they often say the same or import each other. */
+export function instructionFile(rootFiles: readonly string[], preferred: readonly string[]): string {
+  return preferred.find((name) => rootFiles.includes(name)) ?? ".claude/CLAUDE.md";
+}
+
 /** Reads a stream of JSON lines. Any other line is shown as it is, since it may be why the CLI stopped. */
 export function jsonLines(read: (event: Fields) => AgentEvent[]): (line: string) => AgentEvent[] {
   return (line) => {

@@ -1,6 +1,8 @@
+import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
-import { chmod, mkdir, mkdtemp, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { chmod, mkdir, mkdtemp, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
+import { dirname, isAbsolute, join, resolve } from "node:path";
+import { promisify } from "node:util";
 import { BadInput, Fault, messageOf } from "../task/fault.ts";
 import type { Agent } from "./types.ts";
 
@@ -23,23 +25,36 @@ export async function installAgent(agent: Agent, options: InstallOptions): Promi
       remedy: "Set agent.version to one such as 1.2.3, or leave it out.",
     });
   }
-  const agents = resolve(options.cache, "agents");
-  const folder = join(agents, `${name.replace("@", "").replace("/", "-")}-${version}`);
-  if (existsSync(join(folder, "package.json"))) return folder;
+  const folder = resolve(options.cache, "agents", `${name.replace("@", "").replace("/", "-")}-${version}`);
+  if (!existsSync(join(folder, "package.json"))) await install(agent.package, folder, options);
+  if (agent.package.onNode) await checkNode(agent, folder);
+  return folder;
+}
 
+/** The sandbox runs it on this same Node, where one too old would fail like the agent's own mistake. */
+async function checkNode({ title }: Agent, folder: string): Promise<void> {
+  const { engines } = JSON.parse(await readFile(join(folder, "package.json"), "utf8"));
+  const least = /^>=\s*(\d[\d.]*)$/.exec(engines?.node)?.[1];
+  if (!least || process.versions.node.localeCompare(least, "en", { numeric: true }) >= 0) return;
+  throw new Fault(`${title} needs Node ${least} or newer, and nightloop is running on Node ${process.versions.node}.`, {
+    remedy: "Run nightloop on a newer Node, or set an older agent.version.",
+  });
+}
+
+async function install({ name, version }: Package, folder: string, options: InstallOptions): Promise<void> {
+  const agents = dirname(folder);
   options.log(`Installing ${name}@${version}`);
   let staging: string | undefined;
   try {
     await mkdir(agents, { recursive: true });
     await sweep(agents);
     staging = await mkdtemp(join(agents, ".staging-"));
-    const unpacked = await download(agent.package, staging, options.env);
+    const unpacked = await download({ name, version }, staging, options.env);
     await openToAll(unpacked);
     // Of two processes that race, the second finds the folder there and whole.
     await rename(unpacked, folder).catch((error) => {
       if (!existsSync(join(folder, "package.json"))) throw error;
     });
-    return folder;
   } catch (cause) {
     const message = messageOf(cause);
     throw new Fault(`Could not install ${name}@${version}: ${message}`, { remedy: remedyFor(message, agents), cause });
@@ -49,22 +64,26 @@ export async function installAgent(agent: Agent, options: InstallOptions): Promi
 }
 
 async function download({ name, version }: Package, staging: string, env: NodeJS.ProcessEnv): Promise<string> {
-  const { getExecOutput } = await import("@actions/exec");
+  // Not left to @actions/exec, which prints to stdout for each folder on PATH that it cannot read.
+  const folders = (env.PATH ?? "").split(":").filter(isAbsolute);
+  const npm = folders.map((folder) => join(folder, "npm")).find(existsSync);
+  if (!npm) throw new Error("npm could not be run (it is not on PATH).");
   const kept = Object.entries(env).filter(
     ([key, value]) => value !== undefined && !SECRET.test(key) && !PROJECT.test(key),
   );
   // With a manifest and a prefix of its own, npm looks to no folder above for a project or its .npmrc.
   await writeFile(join(staging, "package.json"), "{}");
   const flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-save", "--no-bin-links", "--loglevel=error"];
-  const { exitCode, stderr } = await getExecOutput(
-    "npm",
-    ["install", `--prefix=${staging}`, "--install-strategy=nested", ...flags, `${name}@${version}`],
-    { cwd: staging, env: Object.fromEntries(kept) as Record<string, string>, silent: true, ignoreReturnCode: true },
-  );
-  if (exitCode !== 0) {
-    const lines = stderr.split("\n").map((line) => line.replace(/^npm (error|ERR!)/, "").trim());
-    throw new Error(`npm exited with ${exitCode}. ${lines.filter(Boolean).slice(0, 3).join("; ")}`);
-  }
+  // Optional dependencies are native add-ons, which only a lifecycle script could build.
+  const args = ["install", `--prefix=${staging}`, "--install-strategy=nested", "--omit=optional", ...flags];
+  const options = { cwd: staging, env: Object.fromEntries(kept), maxBuffer: 2 ** 24 };
+  await promisify(execFile)(npm, [...args, `${name}@${version}`], options).catch(({ code, signal, stderr }) => {
+    if (typeof code === "string") throw new Error(`npm could not be run (${code}).`);
+    const lines = String(stderr)
+      .split("\n")
+      .map((line) => line.replace(/^npm (error|ERR!)/, "").trim());
+    throw new Error(`npm exited with ${code ?? signal}. ${lines.filter(Boolean).slice(0, 3).join("; ")}`);
+  });
   return join(staging, "node_modules", name);
 }
 
@@ -88,7 +107,7 @@ async function sweep(agents: string): Promise<void> {
 }
 
 function remedyFor(message: string, agents: string): string {
-  if (/Unable to locate executable/.test(message)) return "Put npm on PATH, for example with actions/setup-node.";
+  if (/npm could not be run/.test(message)) return "Put npm on PATH, for example with actions/setup-node.";
   if (/ETARGET|E404/.test(message)) return "Check agent.version in the contract, and that your npm registry has it.";
   if (/EBADPLATFORM/.test(message)) return "Use a Linux runner with glibc, on x64 or arm64.";
   if (/ENOSPC|EACCES|EROFS|ENOTDIR|ENOTEMPTY/.test(message))

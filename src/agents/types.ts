@@ -1,10 +1,15 @@
+export type Provider = "anthropic" | "openai" | "google";
+
 export type AgentChoice =
-  { name: "claude" | "codex"; model?: string | undefined; version?: string | undefined } | { command: string };
+  | { name: "claude" | "codex" | "gemini" | "opencode"; model?: string | undefined; version?: string | undefined }
+  | { command: string };
 
 /** Every path and address here is as the sandbox sees it. */
 export type TurnSetting = {
   /** The folder that `installAgent` returned, mounted read-only. */
   installed: string;
+  /** The Node that runs nightloop, if it is not where the sandbox puts it. */
+  node?: string;
   repo: string;
   home: string;
   /** The proxy, such as `http://127.0.0.1:41999`. */
@@ -36,9 +41,11 @@ export type AgentEvent =
 export interface Agent {
   /** For people, such as `Claude Code 2.1.358 (claude-opus-5-6)`. */
   readonly title: string;
-  readonly providers: readonly ("anthropic" | "openai")[];
-  /** The npm package that holds its binaries. A `command` agent has none. */
-  readonly package?: { name: string; version: string };
+  readonly providers: readonly Provider[];
+  /** As the provider knows it, with the default filled in. A `command` agent chooses its own. */
+  readonly model?: string;
+  /** The npm package that holds its binaries. A `command` agent has none. `onNode`: it is JavaScript. */
+  readonly package?: { name: string; version: string; onNode?: boolean };
   /** The folder, relative to home, whose files let another machine continue a `session`. Absent: it cannot resume. */
   readonly conversations?: string;
   launch(setting: TurnSetting): Launch;

@@ -2,7 +2,7 @@ import type { OutgoingHttpHeaders, ServerResponse } from "node:http";
 
 export type Reply = { status: number; headers: OutgoingHttpHeaders; body: string };
 
-/** An error in a shape that both providers' clients can read. */
+/** An error in a shape that every provider's clients can read. */
 export function errorReply(status: number, type: string, message: string, retry: boolean): Reply {
   return {
     status,

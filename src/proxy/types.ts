@@ -1,8 +1,8 @@
 export type Credential = { kind: "api-key" | "claude-oauth"; value: string };
 
 export type ModelAccess = {
-  /** Whose inference paths are open. A `command` agent may use either. */
-  providers: readonly ("anthropic" | "openai")[];
+  /** Whose inference paths are open. A `command` agent may use any. */
+  providers: readonly ("anthropic" | "openai" | "google")[];
   credential: Credential;
   /** A gateway to use in place of the provider's own address. */
   baseUrl?: string | undefined;

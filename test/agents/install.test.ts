@@ -5,13 +5,19 @@ import { expect, onTestFinished, test } from "vitest";
 import { describeAgent } from "../../src/agents/describe.ts";
 import { installAgent } from "../../src/agents/install.ts";
 import { scratch, serve } from "../proxy/rig.ts";
+import { run } from "../rig/tools.ts";
 
 const agent = (version = "1.0.0") => ({ ...describeAgent({ name: "claude" }), package: { name: "tiny", version } });
 
 /** The real npm, and a registry on loopback that has one package. */
 async function withRegistry() {
   const root = scratch();
-  const manifest = { name: "tiny", version: "1.0.0", scripts: { postinstall: `touch ${root}/script-ran` } };
+  const manifest = {
+    name: "tiny",
+    version: "1.0.0",
+    engines: { node: ">=100" },
+    scripts: { postinstall: `touch ${root}/script-ran` },
+  };
   mkdirSync(join(root, "package/bin"), { recursive: true });
   writeFileSync(join(root, "package/package.json"), JSON.stringify(manifest));
   writeFileSync(join(root, "package/bin/tiny"), "#!/bin/sh\n", { mode: 0o700 });
@@ -63,6 +69,28 @@ test.each(["9.9.9", "latest", "file:../x"])("the version %s is a fault with a re
     "remedy",
     expect.stringContaining("agent.version"),
   );
+});
+
+test("an agent that runs on Node, and needs a newer one, is a fault even from the cache", async () => {
+  const { options } = await withRegistry();
+  await installAgent(agent(), options);
+  const onNode = { ...agent(), package: { ...agent().package, onNode: true } };
+  await expect(installAgent(onNode, options)).rejects.toThrow(/needs Node 100 or newer/);
+});
+
+test("with no npm, the remedy is to get one", async () => {
+  const failure = installAgent(agent(), { cache: scratch(), env: { PATH: scratch() }, log() {} });
+  await expect(failure).rejects.toHaveProperty("remedy", expect.stringContaining("Put npm on PATH"));
+});
+
+test("a folder on PATH that cannot be searched puts nothing on stdout", async () => {
+  const { root, options } = await withRegistry();
+  const script = `const { installAgent } = await import(${JSON.stringify(import.meta.dirname)} + "/../../src/agents/install.ts");
+    await installAgent(${JSON.stringify(agent())}, { cache: "${options.cache}", env: process.env, log() {} });`;
+  // A file in a folder's place stops root too, which a folder's mode would not.
+  const env = { ...options.env, PATH: `${root}/home/.npmrc:${options.env.PATH}` };
+  const { stdout } = await run(process.execPath, ["--import=tsx", "--input-type=module", "-e", script], { env });
+  expect(stdout).toBe("");
 });
 
 test("a command needs no install", async () => {

@@ -2,14 +2,12 @@ import { once } from "node:events";
 import type { ClientRequest, IncomingMessage, ServerResponse } from "node:http";
 import { createParser } from "eventsource-parser";
 import type { Reply } from "../reply.ts";
-import { type Failure, statusOf } from "./classify.ts";
+import { errorIn, type Failure, statusOf } from "./classify.ts";
 import { headersBack } from "./headers.ts";
-import { isObject, parseObject } from "./json.ts";
+import { MAX_REPLY_CHARS, parseObject, readWhole } from "./json.ts";
 import type { Meter } from "./meter.ts";
 import { redact, redactStream } from "./redact.ts";
 
-/** For a whole reply, or one event of a stream. */
-const MAX_REPLY_CHARS = 16 * 2 ** 20;
 const SILENCE_MS = 10 * 60_000;
 
 /** With no `reply`, the answer was a stream, which has gone to the client and only needs ending. */
@@ -36,10 +34,7 @@ export async function exchange(onward: ClientRequest, payload: Buffer, parties: 
   const body = redact(await readWhole(answer), key);
   const json = parseObject(body);
   const reply = { status, headers: headersBack(headers, key), body: plain ? body : "" };
-  if (!accepted) {
-    const error = isObject(json?.error) ? json.error : { message: json?.error ?? json?.message ?? json?.detail };
-    return { kind: "failed", failure: { status, headers, error }, reply };
-  }
+  if (!accepted) return { kind: "failed", failure: { status, headers, error: errorIn(json) }, reply };
   if (!json) {
     meter.waive();
     return { kind: "unreadable" };
@@ -66,13 +61,4 @@ async function stream(answer: IncomingMessage, { response, signal, meter, key }:
 
 function resultOf({ error }: Meter): Exclude<Result, { kind: "unreadable" }> {
   return error ? { kind: "failed", failure: { status: statusOf(error), headers: {}, error } } : { kind: "answered" };
-}
-
-async function readWhole(answer: IncomingMessage): Promise<string> {
-  let text = "";
-  for await (const chunk of answer) {
-    text += chunk;
-    if (text.length > MAX_REPLY_CHARS) throw new Error("its answer is too large");
-  }
-  return text;
 }

@@ -7,7 +7,7 @@ const OAUTH_BETA = "oauth-2025-04-20";
 
 // Left out on purpose: what picks an organisation or a project, and `x-codex-exclude`, which can hide the usage.
 const SENT = [
-  /^(accept|user-agent)$/,
+  /^(accept|user-agent|x-goog-api-client)$/,
   /^(anthropic-(version|beta|dangerous-direct-browser-access)|x-app|x-claude-code-session-id|x-stainless-[a-z-]+)$/,
   /^(openai-beta|originator|session[-_]id|thread-id|x-client-request-id)$/,
   /^x-(codex-(beta-features|window-id|turn-(metadata|state))|openai-(subagent|internal-codex-responses-lite))$/,
@@ -30,6 +30,7 @@ export function headersOut(
     const betas = String(given["anthropic-beta"] ?? "").match(/[^\s,]+/g) ?? [];
     headers["anthropic-beta"] = [...new Set([...betas, OAUTH_BETA])].join(",");
   }
+  if (provider === "google") return { ...headers, "x-goog-api-key": key };
   return provider === "anthropic" && credential.kind === "api-key"
     ? { ...headers, "x-api-key": key }
     : { ...headers, authorization: `Bearer ${key}` };

@@ -6,6 +6,7 @@ import type { Provider } from "./endpoints.ts";
 /** An outage that lasts this long ends the turn, however patient the agent is. */
 const OUTAGE_PATIENCE_MS = 30_000;
 const MAX_RETRY_AFTER_SECONDS = 10;
+const SPENT = "the budget for this task is spent.";
 
 /** The provider's state, as its latest replies show it. */
 export class Health {
@@ -51,10 +52,11 @@ export class Health {
     given: { status: number; headers: IncomingHttpHeaders },
     now: number,
   ): Reply {
-    if (trouble.kind === "budget") return cutOff("the budget for this task is spent.");
+    // Gemini CLI retries every 429.
+    if (trouble.kind === "budget") return provider === "google" ? refusal(400, SPENT) : cutOff(SPENT);
     if (trouble.kind !== "outage" || now - this.#since >= OUTAGE_PATIENCE_MS) {
       // Codex stops on a 400 too, and then shows our words and not its own about quotas.
-      return provider === "openai" ? refusal(400, trouble.detail) : cutOff(trouble.detail);
+      return provider === "anthropic" ? cutOff(trouble.detail) : refusal(400, trouble.detail);
     }
     const throttled = given.status === 429;
     const reply = errorReply(given.status, throttled ? "rate_limit_error" : "api_error", trouble.detail, true);

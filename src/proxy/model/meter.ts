@@ -1,4 +1,5 @@
 import type { Endpoint } from "./endpoints.ts";
+import { readChunk } from "./google.ts";
 import { isObject, type Json, objectOf } from "./json.ts";
 import { dollarsFor, listedAs, type Tokens, tokensIn } from "./prices.ts";
 import type { Checked } from "./request.ts";
@@ -45,6 +46,21 @@ export class Meter {
   /** Takes one event of a stream, or a whole reply. */
   read(event: Json): void {
     this.heard = true;
+    if (this.#endpoint.provider === "google") this.#readChunk(event);
+    else this.#readEvent(event);
+  }
+
+  #readChunk(chunk: Json): void {
+    const { usage, ended, content } = readChunk(chunk);
+    this.#answeredBy ??= chunk.modelVersion;
+    this.ended ||= ended;
+    Object.assign(this.#usage, usage);
+    if (usage) this.#final = this.ended;
+    if (isObject(chunk.error)) this.error = chunk.error;
+    if (content) this.#streamed += JSON.stringify(content).length;
+  }
+
+  #readEvent(event: Json): void {
     const type = String(event.type);
     const { model, usage, error } = [event.message, event.response].find(isObject) ?? event;
     this.#answeredBy ??= model;

@@ -1,3 +1,5 @@
+import type { Provider } from "./endpoints.ts";
+import { googleObjection } from "./google.ts";
 import { isObject, type Json, objectOf } from "./json.ts";
 
 const MAX_DEPTH = 32;
@@ -20,10 +22,11 @@ const OPAQUE = /^(parameters|(input_|output_)?schema|input_examples|arguments|(c
 const INSPECTED = /^(type|tools|definition|execution|environment|file_(ids?|data)|(.*_)?url)$/;
 
 /** What in a request would make the provider reach the network, the account's stored data or past the meter. */
-export function objection(body: Json): string | undefined {
+export function objection(body: Json, provider?: Provider): string | undefined {
   if (typeof body.model !== "string" || !/^[\w.:/@[\]-]{1,200}$/.test(body.model))
     return "a request with no model name";
   if (SEARCH_MODEL.test(body.model)) return "a model that searches the web";
+  if (provider === "google") return googleObjection(body);
   if ((body.n ?? 1) !== 1) return "more than one answer to a request";
   const field = REFUSED_FIELDS.find((name) => isSet(body[name]));
   return field ? `the field ${field}` : search(body, 0);

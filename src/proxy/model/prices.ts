@@ -8,7 +8,7 @@ export type Tokens = Usage;
 const SAMPLE: Tokens = { input_tokens: 1e6, output_tokens: 1e6 };
 const dearest: Partial<Record<Provider, string>> = {};
 
-/** The name under which the list has a model. A gateway may put a vendor before it, or serve the other's models. */
+/** The name under which the list has a model. A gateway may put a vendor before it, or serve another's models. */
 export function listedAs(model: string): string | undefined {
   const name = model.replace(/^.*\//, "");
   return (listedPrice(SAMPLE, name)?.output_price ?? 0) > 0 ? name : undefined;
@@ -22,7 +22,8 @@ export function dollarsFor(tokens: Tokens, listed: string | undefined, provider:
 
 export function tokensIn(usage: Json, { provider, flavor }: Endpoint): Tokens | undefined {
   try {
-    return extractUsage(listingOf(provider), { model: "", usage }, flavor).usage;
+    return extractUsage(listingOf(provider), { model: "", usage, modelVersion: "", usageMetadata: usage }, flavor)
+      .usage;
   } catch {
     return undefined;
   }
@@ -30,11 +31,16 @@ export function tokensIn(usage: Json, { provider, flavor }: Endpoint): Tokens | 
 
 function listedPrice(tokens: Tokens, name: string): ReturnType<typeof calcPrice> {
   try {
-    return calcPrice(tokens, name, { providerId: name.startsWith("claude") ? "anthropic" : "openai" });
+    return calcPrice(tokens, name, { providerId: makerOf(name) });
   } catch {
     // The library throws when the parts add up to more than the whole.
     return null;
   }
+}
+
+function makerOf(name: string): Provider {
+  if (name.startsWith("claude")) return "anthropic";
+  return /^gem(ini|ma)/.test(name) ? "google" : "openai";
 }
 
 function dearestOf(provider: Provider): string {

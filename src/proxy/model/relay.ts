@@ -3,7 +3,7 @@ import type { Outbound } from "../outbound.ts";
 import { abandonment, type Reply, refusal, send } from "../reply.ts";
 import type { ModelAccess, ProxyOptions, Trouble } from "../types.ts";
 import { Budget } from "./budget.ts";
-import { CHECK_GATEWAY, classify, classifyError } from "./classify.ts";
+import { classify, classifyError, FOREIGN_KEY, NOT_AN_API } from "./classify.ts";
 import { type Endpoint, endpointAt, isForeign, upstreamUrl } from "./endpoints.ts";
 import { exchange } from "./exchange.ts";
 import { headersOut } from "./headers.ts";
@@ -24,17 +24,6 @@ type Call = {
   request: IncomingMessage;
   response: ServerResponse;
   signal: AbortSignal;
-};
-
-const FOREIGN_KEY: Trouble = {
-  kind: "misconfigured",
-  detail: "The agent asked one model provider, but the credential is the other's",
-  remedy: "Give Claude Code an Anthropic key or token, and Codex an OpenAI key.",
-};
-const NOT_AN_API: Trouble = {
-  kind: "misconfigured",
-  detail: "The model provider's reply is neither plain JSON nor an event stream",
-  remedy: CHECK_GATEWAY,
 };
 
 export function openRelay(access: ModelAccess, outbound: Outbound, onHalt: ProxyOptions["onHalt"]): Relay {

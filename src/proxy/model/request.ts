@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { errorReply, type Reply, refusal } from "../reply.ts";
 import type { Endpoint } from "./endpoints.ts";
-import { parseObject } from "./json.ts";
+import { objectOf, parseObject } from "./json.ts";
 import { objection } from "./policy.ts";
 
 const MAX_BODY_BYTES = 16 * 2 ** 20;
@@ -40,18 +40,20 @@ export function check(raw: Buffer, endpoint: Endpoint): Checked | Reply {
   if (raw.length > MAX_MARKS && marksIn(raw) > MAX_MARKS) return refusal(413, "this request has too many parts.");
   const body = parseObject(raw.toString());
   if (!body) return refusal(400, "a model request must be an uncompressed JSON object.");
-  const objected = objection(body);
+  const model = endpoint.model ?? body.model;
+  const objected = objection({ ...body, model }, endpoint.provider);
   if (objected) return refusal(400, `the sandbox does not allow ${objected}.`);
 
   const kept = Object.fromEntries(Object.entries(body).filter(([name]) => endpoint.fields.has(name)));
   // A chat stream reports its usage only when asked.
   if (endpoint.flavor === "chat" && kept.stream) kept.stream_options = { include_usage: true };
-  const limits = [kept.max_tokens, kept.max_output_tokens, kept.max_completion_tokens].filter(
+  const { maxOutputTokens } = objectOf(kept.generationConfig);
+  const limits = [kept.max_tokens, kept.max_output_tokens, kept.max_completion_tokens, maxOutputTokens].filter(
     (limit): limit is number => typeof limit === "number" && limit > 0,
   );
   try {
     const maxOutput = limits.length > 0 ? Math.min(Math.max(...limits), 1e6) : DEFAULT_MAX_OUTPUT;
-    return { model: String(kept.model), payload: Buffer.from(JSON.stringify(kept)), maxOutput };
+    return { model: String(model), payload: Buffer.from(JSON.stringify(kept)), maxOutput };
   } catch {
     return refusal(400, "the sandbox does not allow nesting this deep.");
   }

@@ -1,4 +1,4 @@
-import { type Body, type Dialect, newId, textsOf } from "./dialect.ts";
+import { type Body, type Dialect, newId, shellCall, textsOf } from "./dialect.ts";
 
 export const anthropic: Dialect = {
   read(body) {
@@ -13,9 +13,10 @@ export const anthropic: Dialect = {
   },
 
   answer(answer, tokens, body) {
+    const { name, args } = shellCall("run" in answer ? answer.run : "", body.tools, "Bash");
     const block =
       "run" in answer
-        ? { type: "tool_use", id: newId("toolu"), name: "Bash", input: { command: answer.run } }
+        ? { type: "tool_use", id: newId("toolu"), name, input: args }
         : { type: "text", text: answer.say };
     const [opening, delta] =
       "run" in answer

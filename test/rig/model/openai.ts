@@ -1,4 +1,4 @@
-import { type Answer, type Body, type Dialect, newId, textsOf } from "./dialect.ts";
+import { type Answer, type Body, type Dialect, newId, shellCall, textsOf } from "./dialect.ts";
 
 export const openai: Dialect = {
   read(body) {
@@ -13,7 +13,7 @@ export const openai: Dialect = {
   answer(answer, tokens, body) {
     const item = outputItem(answer, body);
     const input = tokens.input + tokens.cacheRead;
-    const response = { id: newId("resp"), object: "response", model: body.model };
+    const response = { id: newId("resp"), object: "response", created_at: 1, model: body.model };
     const usage = {
       input_tokens: input,
       input_tokens_details: { cached_tokens: tokens.cacheRead },
@@ -26,6 +26,12 @@ export const openai: Dialect = {
       whole,
       events: [
         { type: "response.created", response },
+        {
+          type: "response.output_item.added",
+          output_index: 0,
+          item: "say" in answer ? { ...item, content: [] } : item,
+        },
+        ...("say" in answer ? [{ type: "response.output_text.delta", item_id: item.id, delta: answer.say }] : []),
         { type: "response.output_item.done", output_index: 0, item },
         { type: "response.completed", response: whole },
       ],
@@ -43,10 +49,13 @@ function outputItem(answer: Answer, body: Body) {
       type: "message",
       id: newId("msg"),
       role: "assistant",
-      content: [{ type: "output_text", text: answer.say }],
+      content: [{ type: "output_text", text: answer.say, annotations: [] }],
     };
   }
-  const call = { call_id: newId("call") };
+  const call = { id: newId("fc"), call_id: newId("call"), status: "completed" };
+  const shell = shellCall(answer.run, body.tools, "exec_command");
+  if (shell.name === "bash")
+    return { ...call, type: "function_call", name: "bash", arguments: JSON.stringify(shell.args) };
   const args = JSON.stringify({ cmd: answer.run, yield_time_ms: 30_000 });
   // In code mode, which newer models use, Codex takes JavaScript that calls its tools.
   return itemsOf(body).some(({ type }) => type === "additional_tools")
