@@ -1,6 +1,7 @@
 import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { gunzipSync } from "node:zlib";
+import { appReply } from "./app.ts";
 import { Refusal, Unimplemented } from "./errors.ts";
 import { gitExchange } from "./git/http.ts";
 import { graphqlExchange } from "./graphql/index.ts";
@@ -55,6 +56,8 @@ function apiExchange(state: State, incoming: Incoming): Exchange {
     call,
     work() {
       const token = /^(?:token|bearer) (.+)$/i.exec(incoming.headers.authorization ?? "")?.[1];
+      const signIn = appReply(state, incoming.url.pathname, token);
+      if (signIn) return signIn;
       if (token !== state.settings.token) throw new Refusal(401, token ? "Bad credentials" : "Requires authentication");
       // A test may have pushed straight to the bare repository.
       followBranches(state, null);

@@ -72,6 +72,9 @@ export type Settings = {
   /** The one token accepted. Change it to revoke the one in `env`. */
   token: string;
   permissions: Record<Scope, Access>;
+  app?: { id: string; publicKey: string; tokenMs: number };
+  /** Globs of the branches whose commits must be signed. It is reported, not enforced. */
+  signedBranches?: string[];
   actionsMayCreatePulls: boolean;
   /** Also refuse a branch whose workflows merely differ from the default branch's. */
   refuseStaleWorkflows: boolean;

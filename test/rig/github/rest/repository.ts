@@ -1,3 +1,4 @@
+import picomatch from "picomatch";
 import { checkLength, checkNoEmoji, found, invalid, Refusal } from "../errors.ts";
 import { demand, FULL_NAME, NAME, OWNER, type State, sameName } from "../state.ts";
 import { created, ok, page, type Routes } from "./route.ts";
@@ -23,6 +24,12 @@ export const repositoryRoutes: Routes = {
     const [login, role] = found(entry, `${user} is not a user`);
     return ok({ permission: PERMISSION[role], role_name: role === "none" ? "read" : role, user: userJson(login) });
   },
+  "GET /rules/branches/*branch"({ state: { settings } }, branch) {
+    const globs = { creation: settings.rules.branches, required_signatures: settings.signedBranches ?? [] };
+    const applying = Object.entries(globs).filter(([, patterns]) => picomatch.isMatch(branch, patterns));
+    return ok(applying.map(([type]) => ({ type, ruleset_id: 1 })));
+  },
+  "GET /rulesets/:id": () => ok({ id: 1, current_user_can_bypass: "never" }),
   "POST /statuses/:sha"({ state, body }, sha) {
     demand(state, "write", "statuses");
     if (commitOf(state, sha) !== sha) throw new Refusal(422, `No commit found for SHA: ${sha}`);
