@@ -79,6 +79,7 @@ function assemble(driver: Driver, description: Description, folder: string, warn
       if (closing) await view.discard();
       return view;
     },
+    whereIs: description.whereIs,
     exchange: async (): Promise<string> => makeUserFolder(join(site.exchanges, String(exchanged++)), description.user),
     remove,
     close(): Promise<void> {

@@ -59,12 +59,17 @@ export interface View {
   discard(): Promise<void>;
 }
 
+/** A command on the runner's PATH, at `path`, is `visible` in the sandbox or `hidden` from it. */
+export type Whereabouts = { kind: "visible" | "hidden"; path: string } | { kind: "absent" };
+
 export interface Sandbox {
   readonly engine: Engine;
   /** Changes when a layer made earlier may no longer fit: another engine, image, user or toolchain. */
   readonly fingerprint: string;
   /** An empty layer gives an empty REPO and HOME. Only a `shared` view may run two commands at once. */
   view(layer: Layer, options?: { shared?: boolean }): Promise<View>;
+  /** Looks only at what the runner has, not at what an image holds or `setup` installs. */
+  whereIs(command: string): Whereabouts;
   /** A new folder that both the host and the sandbox's user can write to, for use as a mount. */
   exchange(): Promise<string>;
   /** Deletes a folder that a sandbox wrote to. Never throws: what cannot be deleted is a warning. */

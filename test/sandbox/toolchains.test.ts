@@ -2,6 +2,8 @@ import { chmodSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { isVisible, masks, privatePaths } from "../../src/sandbox/describe/private.ts";
+import { which } from "../../src/sandbox/paths.ts";
+import { HOME } from "../../src/sandbox/types.ts";
 import { onEachEngine, open, outputOf, temporary, write } from "./support.ts";
 
 const reads = (path: string) => `#!/bin/sh\ncat "${path}"\n`;
@@ -94,6 +96,29 @@ onEachEngine("toolchains", (engine) => {
     const script = `cd ${root}; cat shown; runner/_work/_tool/go/bin/t-go; grep -rl PRIVATE . || true`;
     expect(await outputOf(view, script, { mounts })).toBe("showngo");
     expect(isVisible(join(root, "runner/bin"), mounted, hidden)).toBe(false);
+  });
+
+  test("whereIs tells a command that is out of sight from one that is not installed", async () => {
+    const home = write(temporary("/tmp/nl-home-"), {
+      "bin/t-shown": "#!/bin/sh\n",
+      ".config/tool/bin/t-hidden": "#!/bin/sh\n",
+    });
+    const hidden = join(home, ".config/tool/bin");
+    symlinkSync(join(hidden, "t-hidden"), join(home, "bin/t-link"));
+    const { sandbox, view } = await open({ engine, env: runnerEnv([join(home, "bin"), hidden], { HOME: home }) });
+    const names = ["t-shown", "t-hidden", "t-link", "t-absent"];
+    expect(names.map(sandbox.whereIs)).toEqual([
+      { kind: "visible", path: join(home, "bin/t-shown") },
+      { kind: "hidden", path: join(hidden, "t-hidden") },
+      { kind: "hidden", path: join(home, "bin/t-link") },
+      { kind: "absent" },
+    ]);
+    expect(await outputOf(view, `for name in ${names.join(" ")}; do ! $name || echo $name; done`)).toBe("t-shown");
+  });
+
+  test.skipIf(!which("corepack", runnerEnv([], {}).PATH))("corepack enable puts its shims first on PATH", async () => {
+    const { view } = await open({ engine, env: runnerEnv([], {}) });
+    expect(await outputOf(view, "corepack enable; command -v yarn")).toBe(`${HOME}/.local/bin/yarn`);
   });
 
   test("the fingerprint follows the toolchains", async () => {

@@ -66,10 +66,10 @@ onEachEngine("views", (engine) => {
     if (engine === "docker") expect(await heldBy(process.pid)).toEqual({ containers: [], volumes: [] });
   });
 
-  test("a command that wrecks its work tree fails later ones without a fault", async () => {
+  test("after a command removes its work tree, the next starts in an empty one", async () => {
     const { view } = await open({ engine });
     await outputOf(view, "cd /; rmdir /nightloop/work/repo");
-    expect((await sh(view, "true")).exit).toEqual({ kind: "exited", code: 126 });
+    expect(await outputOf(view, "pwd; ls -A")).toBe("/nightloop/work/repo");
   });
 
   test("a layer that has gone is a fault", async () => {

@@ -2,9 +2,10 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { defaultLimits } from "../limits.ts";
 import { real, which } from "../paths.ts";
-import { HOME, type Limits, type Mount, type SandboxOptions } from "../types.ts";
+import { HOME, type Limits, type Mount, type SandboxOptions, type Whereabouts } from "../types.ts";
 import { admit, sandboxUser, type User } from "../user.ts";
 import { certificates } from "./certificates.ts";
+import { homeInstalls } from "./installs.ts";
 import { isVisible, masks, privatePaths } from "./private.ts";
 import { identityFiles, NAME, systemFiles } from "./system.ts";
 import { findToolchains } from "./toolchains.ts";
@@ -20,6 +21,7 @@ export type Description = {
   path: string[] | undefined;
   /** All of it that a prepared layer may depend on. */
   traits: unknown[];
+  whereIs: (command: string) => Whereabouts;
 };
 
 /** Programs whose upgrade in place leaves installed dependencies unfit. */
@@ -36,6 +38,7 @@ export async function describeSandbox(options: SandboxOptions, folder: string): 
 
   const trust = certificates(join(folder, "certificates"), options.env, shows);
   const tools = await provideTools(join(folder, "tools"), options.env, shows);
+  const path = toolchains && [...homeInstalls(join(folder, "tools"), toolchains.path), ...toolchains.path];
   const admitted = tools.map((mount, index) => admit(mount, user, { spare: join(folder, `tool-${index}`) }));
   const runtimes = RUNTIMES.map((name) => real(which(name, toolchains?.path.join(":"))));
   return {
@@ -49,8 +52,15 @@ export async function describeSandbox(options: SandboxOptions, folder: string): 
       ...(await Promise.all(admitted)),
     ],
     env: { HOME, USER: NAME, LOGNAME: NAME, ...toolchains?.env, ...trust.env },
-    path: toolchains?.path,
+    path,
     traits: [user, process.arch, process.version, toolchains, runtimes.map(stamp)],
+    whereIs(command: string): Whereabouts {
+      const onRunner = which(command, options.env.PATH);
+      if (onRunner === undefined) return { kind: "absent" };
+      // A link on PATH is no use unless its target shows too.
+      const target = real(which(command, toolchains?.path.join(":")));
+      return { kind: target !== undefined && shows(target) ? "visible" : "hidden", path: onRunner };
+    },
   };
 }
 
