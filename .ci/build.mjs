@@ -2,6 +2,18 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { build } from "esbuild";
+import { tsImport } from "tsx/esm/api";
+
+const PLAYWRIGHT = [
+  "index.js",
+  "browsers.json",
+  "LICENSE",
+  "NOTICE",
+  "lib/bootstrap.js",
+  "lib/coreBundle.js",
+  "lib/utilsBundle.js",
+  "lib/utilsBundle.js.LICENSE",
+];
 
 const outdir = process.argv[2] ?? "dist";
 const common = {
@@ -44,18 +56,33 @@ function licences() {
   });
 }
 
+async function jsonSchema() {
+  const { contractJsonSchema } = await tsImport("../src/contract/json-schema.ts", import.meta.url);
+  return `${JSON.stringify(contractJsonSchema(), null, 2)}\n`;
+}
+
 const files = new Map([
   ...results.flatMap(({ outputFiles }) => outputFiles.map(({ path, contents }) => [basename(path), contents])),
+  // Mounted into the sandbox as it is, since it finds its own files by path.
+  ...PLAYWRIGHT.map((path) => [`browser/${path}`, readFileSync(`node_modules/playwright-core/${path}`)]),
+  [
+    "browser/package.json",
+    JSON.stringify({
+      name: "playwright-core",
+      version: JSON.parse(readFileSync("node_modules/playwright-core/package.json", "utf8")).version,
+    }),
+  ],
   ["start.sh", readFileSync("src/start.sh")],
   ["package.json", '{ "type": "module" }\n'],
+  ["nightloop.schema.json", await jsonSchema()],
   ["licences.txt", licences().join("\n---\n\n")],
 ]);
 
-mkdirSync(outdir, { recursive: true });
+mkdirSync(join(outdir, "browser/lib"), { recursive: true });
 for (const [name, contents] of files) {
   const staged = join(outdir, `.${process.pid}`);
   writeFileSync(staged, contents, { mode: name === "cli.js" ? 0o755 : 0o644 });
   renameSync(staged, join(outdir, name));
 }
 for (const name of readdirSync(outdir))
-  if (!files.has(name) && !name.startsWith(".")) rmSync(join(outdir, name), { force: true });
+  if (!files.has(name) && !/^\.|^browser$/.test(name)) rmSync(join(outdir, name), { force: true });

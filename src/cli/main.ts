@@ -15,6 +15,11 @@ function finish(code: number): void {
 
 // Each command loads only its own code.
 program
+  .command("init")
+  .description("write the workflows, a contract fitted to this repository, and an issue form")
+  .action(async () => finish(await (await import("./init/init.ts")).init()));
+
+program
   .command("validate")
   .description("check the contract, or show how an issue is read")
   .option("--issue <file>", "read an issue's body from a Markdown file")
@@ -39,6 +44,14 @@ program
   .command("run")
   .description("work the backlog until there is nothing more that may be done")
   .action(async () => finish(await (await import("./run.ts")).runCommand()));
+
+program
+  .command("report")
+  .description("show what became of the runs and pull requests, and what limits the loop")
+  .option("--since <when>", "a date such as 2026-03-01, or a duration such as 7d", "30d")
+  .option("--json", "print JSON alone")
+  .option("--html <file>", "also write one self-contained page with charts")
+  .action(async (options) => finish(await (await import("./report.ts")).reportCommand(options)));
 
 program.addHelpText("after", "\nExit codes: 0 fine, 1 parked (try), 2 bad input, 3 fault.");
 

@@ -1,11 +1,15 @@
-import { BadContract } from "../contract/parse.ts";
+import { join } from "node:path";
+import { matcher } from "../contract/globs.ts";
+import { BadContract, lineFinder } from "../contract/parse.ts";
+import type { Contract } from "../contract/schema.ts";
 import { findRoot } from "../git/checkout.ts";
 import { readBlockers } from "../task/issue/blockers.ts";
 import { readCriteria } from "../task/issue/criteria.ts";
 import { visibleText } from "../task/issue/visible.ts";
 import { refText } from "../task/snapshot.ts";
 import { plural } from "../task/words.ts";
-import { contractOnDisk, print, printJson, readText } from "./local.ts";
+import { trackedFiles } from "./init/tracked.ts";
+import { contractOnDisk, note, print, printJson, readText } from "./local.ts";
 
 export async function validate(options: { json?: true; issue?: string }): Promise<number> {
   if (options.issue !== undefined) return validateIssue(options.issue, options.json);
@@ -14,10 +18,28 @@ export async function validate(options: { json?: true; issue?: string }): Promis
     if (options.json && error instanceof BadContract) printJson({ problems: error.problems });
     throw error;
   });
+  (await scopeWarnings(root, path, contract.goals)).forEach(note);
   const names = Object.keys(contract.goals);
   if (options.json) printJson(contract);
   else print(`${path} is valid, with ${plural(names.length, "goal")}: ${names.join(", ")}.`);
   return 0;
+}
+
+/** A line for each scope pattern that matches no tracked file. It may be a slip, or name files that are yet to come. */
+export async function scopeWarnings(root: string, path: string, goals: Contract["goals"]): Promise<string[]> {
+  const tracked = await trackedFiles(root);
+  if (tracked === undefined) return [];
+  const lineOf = lineFinder(await readText(join(root, path)));
+  return Object.entries(goals).flatMap(([name, { scope }]) =>
+    scope.flatMap((pattern, at) => {
+      if (tracked.some(matcher([pattern.replace(/^!/, "")]))) return [];
+      const remedy = /, | \S*[*/]/.test(pattern)
+        ? "If it is several patterns, write a list, as in [src/**, test/**]."
+        : "Patterns start at the repository's root, and letter case counts.";
+      const line = lineOf(["goals", name, "scope", at]);
+      return [`${path}:${line}: Warning: ${pattern} in goals.${name}.scope matches no tracked file. ${remedy}`];
+    }),
+  );
 }
 
 async function validateIssue(path: string, json: true | undefined): Promise<number> {

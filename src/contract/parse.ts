@@ -1,5 +1,16 @@
 import { closest, distance } from "fastest-levenshtein";
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type YAMLError } from "yaml";
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseDocument,
+  visit,
+  type YAMLError,
+} from "yaml";
 import type * as z from "zod";
 import { BadInput } from "../task/fault.ts";
 import { Contract } from "./schema.ts";
@@ -25,14 +36,25 @@ export function contractTooLarge(path: string): BadContract {
   return new BadContract(path, [{ line: 1, message, remedy: "Produce long lists with items.from." }]);
 }
 
-export function parseContract(source: string, path: string): Contract {
-  if (Buffer.byteLength(source) > MOST_CONTRACT_BYTES) throw contractTooLarge(path);
+/** Text copied from a page has no-break spaces, which look like spaces and would silently break a command. */
+function asSeen(typed: string): string {
+  return typed.replace(/\r\n?/g, "\n").replace(/[\u00a0\u2007\u202f]/g, " ");
+}
+
+export function parseContract(typed: string, path: string): Contract {
+  if (Buffer.byteLength(typed) > MOST_CONTRACT_BYTES) throw contractTooLarge(path);
+  const source = asSeen(typed);
   if (source.includes("\0")) {
     throw new BadContract(path, [{ line: 1, message: "The file is not UTF-8 text.", remedy: "Save it as UTF-8." }]);
   }
   const lineCounter = new LineCounter();
   const document = parseDocument(source, { lineCounter, merge: true, prettyErrors: false, stringKeys: false });
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
+  const fence = source.search(/^\ufeff?```/m);
+  if (fence >= 0) {
+    const remedy = "Remove the ``` lines around the contract.";
+    throw new BadContract(path, [{ line: lineAt(fence), message: "This is a Markdown code fence.", remedy }]);
+  }
 
   const syntax = [...document.errors, ...document.warnings].map((error) => syntaxProblem(error, source, lineAt));
   visit(document, {
@@ -40,6 +62,11 @@ export function parseContract(source: string, path: string): Contract {
       if (syntax.length > 0 || alias.resolve(document)) return;
       const message = `YAML reads *${alias.source} as an alias, and there is no such anchor.`;
       syntax.push({ line: lineAt(alias.range?.[0] ?? 0), message, remedy: QUOTE_IT });
+    },
+    Scalar(_, { type, value, range }): void {
+      if (type !== "PLAIN" || !/^(“[^“”]*”|‘[^‘’]*’)$/.test(String(value))) return;
+      const message = `${String(value).slice(0, 80)} is in curly quotes, which YAML keeps as part of the value.`;
+      syntax.push({ line: lineAt(range?.[0] ?? 0), message, remedy: 'Use straight ones: ".' });
     },
   });
   if (syntax.length > 0)
@@ -57,6 +84,13 @@ export function parseContract(source: string, path: string): Contract {
     path,
     inOrder(problems, (problem) => problem.message),
   );
+}
+
+/** Gives the line on which each path of a valid contract is written. */
+export function lineFinder(source: string): (path: PropertyKey[]) => number {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(asSeen(source), { lineCounter });
+  return (path) => lineCounter.linePos(offsetOf(document, path)).line;
 }
 
 function expand(document: Document, path: string): unknown {
@@ -110,6 +144,7 @@ function offsetOf(document: Document, path: PropertyKey[]): number {
   let node: unknown = document.contents;
   let offset = 0;
   for (const key of path) {
+    if (isAlias(node)) node = node.resolve(document);
     if (isMap(node)) {
       const pair = node.items.find((item) => isScalar(item.key) && String(item.key.value) === key);
       if (isNode(pair?.key)) offset = pair.key.range?.[0] ?? offset;

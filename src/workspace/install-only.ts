@@ -13,6 +13,8 @@ const INSTALL_ONLY = new RegExp(
     "yarn( install)?",
     "corepack enable",
     "go mod download",
+    // It only fills Go's build cache, which is keyed by content and so never stale.
+    String.raw`go list -e -export -deps -test( \./[\w./-]+)+ > /dev/null`,
     "cargo fetch",
     "bundle install",
     String.raw`python[\d.]* -m venv \.?venv`,

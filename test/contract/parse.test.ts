@@ -36,6 +36,8 @@ describe("a contract", () => {
   test.each([
     ["a byte-order mark", `\ufeff${CLEAN}`],
     ["CRLF", CLEAN.replaceAll("\n", "\r\n")],
+    ["CR", CLEAN.replaceAll("\n", "\r")],
+    ["no-break spaces", CLEAN.replaceAll(" ", "\u00a0")],
     ["quoted numbers", CLEAN.replace("cap: 2", 'cap: "2"').replace("failures: 3", "failures: '3'")],
     ["one string for a list", CLEAN.replace("[src]", "src")],
     ["another letter case", CLEAN.replace("claude", "Claude")],
@@ -63,6 +65,8 @@ describe("a contract", () => {
     [`${CLEAN}review-cap: 3\n`, /^10: .*Keep one/],
     [CLEAN.replace("    stop", "\tstop"), /^8: .*spaces/],
     [`${CLEAN}window: { timezone: Mars/Olympus }\n`, /^10: window.timezone/],
+    [CLEAN.replace("ready", "“ready”"), /^5: .*curly quotes/],
+    [`\`\`\`yaml\n${CLEAN}\`\`\`\n`, /^1: .*code fence/],
     ["", /goals is missing/],
     [`${CLEAN}#${"x".repeat(600_000)}`, /over 500000 bytes/],
     [
