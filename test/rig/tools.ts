@@ -16,10 +16,14 @@ const SOURCES = {
   mmdebstrap: { apt: "mmdebstrap" },
   "git-lfs": { apt: "git-lfs" },
   ip: { apt: "iproute2" },
+  cargo: { apt: "cargo" },
   act: { conda: true },
   actionlint: { conda: true },
   shellcheck: { conda: true },
 } as const;
+
+/** Whole installs from conda-forge, which tests copy to where a hosted runner keeps them. */
+const TOOLCHAINS = { go: ["go-nocgo"], python3: ["python=3.13", "pip"], uv: ["uv"] };
 
 export type Tool = keyof typeof SOURCES;
 export type Missing = { missing: string };
@@ -41,6 +45,22 @@ export async function need(tool: Tool): Promise<Found> {
     process.env.PATH = [...pathFolders(), dirname(found.path)].join(delimiter);
   }
   return found;
+}
+
+/** A toolchain's folder, installed when a test first asks for it. PATH is left alone. */
+export async function toolchain(name: keyof typeof TOOLCHAINS): Promise<Found> {
+  const path = join(CACHE, `toolchain-${name}`);
+  const args = ["create", "-y", "-q", "-p", path, "-c", "conda-forge", ...TOOLCHAINS[name]];
+  return exclusively(`toolchain-${name}`, async () => {
+    const done = join(path, "installed");
+    if (existsSync(done)) return { path };
+    if (!find("micromamba")) return { missing: `${name} comes from conda-forge. Install micromamba.` };
+    console.error(`Installing ${name} from conda-forge into ${path}.`);
+    await rm(path, { recursive: true, force: true });
+    await run("micromamba", args);
+    await writeFile(done, "");
+    return { path };
+  });
 }
 
 /** The words to put before a command to run it as root, if that can be done without a password. */
