@@ -59,7 +59,7 @@ export function gitFields(state: State) {
 }
 
 function objectView(state: State, { oid, type, content }: GitObject): object {
-  if (type === "tree") return { __typename: "Tree", oid };
+  if (type === "tree") return { __typename: "Tree", oid, entries: () => entriesOf(state, oid) };
   if (type === "blob") {
     const isBinary = content.subarray(0, 8000).includes(0);
     const text = isBinary ? null : content.toString("utf8", 0, TEXT_LIMIT);
@@ -73,9 +73,26 @@ function objectView(state: State, { oid, type, content }: GitObject): object {
     oid,
     message: text.slice(text.indexOf("\n\n") + 2).trimEnd(),
     tree: { oid: /^tree (\w+)/.exec(text)?.[1] },
+    history(args: Json) {
+      const lines = state.repository.git(["log", "--format=%H %ct", oid, "--", ...(args.path ? [args.path] : [])]);
+      return connection([...lines.matchAll(/(\w+) (\d+)/g)], args, ([, sha, seconds]) => ({
+        oid: sha,
+        committedDate: new Date(Number(seconds) * 1000).toISOString().replace(".000", ""),
+      }));
+    },
     file({ path }: Json) {
       const entry = found(state.repository.object(`${oid}:${path}`), `Could not resolve file for path '${path}'.`);
       return { path, name: path.split("/").at(-1), oid: entry.oid, type: entry.type, object: objectView(state, entry) };
     },
   };
+}
+
+function entriesOf(state: State, tree: string) {
+  const rows = state.repository.git(["ls-tree", "-z", tree]).matchAll(/\d+ (\w+) (\w+)\t([^\0]+)\0/g);
+  return [...rows].map(([, type, oid = "", name]) => ({
+    name,
+    type,
+    oid,
+    object: () => (type === "commit" ? null : objectView(state, found(state.repository.object(oid)))),
+  }));
 }
