@@ -12,13 +12,19 @@ inputs:
   github-token:
     description: The token for reading issues, pushing branches and opening pull requests.
     default: ${{ github.token }}
+  app-id:
+    description: With app-private-key, a GitHub App to act as, so that your CI starts on its pull requests.
+  app-private-key:
+    description: That App's private key.
+  setup-secrets:
+    description: NAME=value lines that only `setup` on the base may see, for private registries.
   heartbeat-url:
     description: A healthchecks.io-style address that every run pings, so that silence raises an alarm.
   minutes:
     description: The run's own deadline. Work in progress is saved before it.
     default: "330"
   mode:
-    description: "`run`, or `plan`, which only sets the outputs."
+    description: "`run`; `plan`, which only sets the outputs; or `watch`, which opens an issue when the loop has stopped."
     default: run
 
 outputs:
@@ -26,7 +32,7 @@ outputs:
     description: With `mode plan`, `true` if a run would have something to do.
     value: ${{ steps.nightloop.outputs.work }}
   workers:
-    description: With `mode plan`, a JSON list with one entry for each task that could start now, for a matrix.
+    description: With `mode plan`, a JSON list with one entry for each task that could start now, and at least one, for a matrix.
     value: ${{ steps.nightloop.outputs.workers }}
 
 runs:
@@ -40,6 +46,9 @@ runs:
         NIGHTLOOP_CLAUDE_OAUTH_TOKEN: ${{ inputs.claude-oauth-token }}
         NIGHTLOOP_BASE_URL: ${{ inputs.base-url || env.NIGHTLOOP_BASE_URL }}
         NIGHTLOOP_GITHUB_TOKEN: ${{ inputs.github-token }}
+        NIGHTLOOP_APP_ID: ${{ inputs.app-id }}
+        NIGHTLOOP_APP_PRIVATE_KEY: ${{ inputs.app-private-key }}
+        NIGHTLOOP_SETUP_SECRETS: ${{ inputs.setup-secrets }}
         NIGHTLOOP_HEARTBEAT_URL: ${{ inputs.heartbeat-url }}
         NIGHTLOOP_MINUTES: ${{ inputs.minutes }}
         NIGHTLOOP_MODE: ${{ inputs.mode }}

@@ -1,3 +1,4 @@
+// Run as `npm run bundle`: with a script named `build`, npm cannot install this globally from a git URL.
 // Bundles src into dist, or into the folder given. Files are replaced one by one, so a test that is running keeps working.
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";

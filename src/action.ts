@@ -40,11 +40,20 @@ const MODES: Record<string, (host: Host) => Promise<void>> = {
   },
 
   async plan(host: Host): Promise<void> {
-    const plan = await lookAhead(host, false);
+    const { plan, ledger } = await lookAhead(host, false);
     await withoutWorkflowCommands(env, async () => planLines(plan).forEach(say));
-    setOutput("work", plan.steps.length > 0);
-    setOutput("workers", JSON.stringify(plan.steps.map((_, at) => at + 1)));
+    // A manual run and a standing fault both lead to a preflight, which needs the toolchains too.
+    setOutput("work", plan.steps.length > 0 || host.settings.isManual || ledger.faults.length > 0);
+    // Never empty: GitHub refuses an empty matrix, and it takes a run to record and ping an idle night.
+    setOutput("workers", JSON.stringify(Array.from({ length: Math.max(1, plan.steps.length) }, (_, at) => at + 1)));
     await summary.addRaw(planSummary(plan), true).write();
+  },
+
+  async watch(host: Host): Promise<void> {
+    const seen = await (await import("./run/watch.ts")).watch(host);
+    if (seen.healthy) say(seen.text);
+    else setFailed(seen.text);
+    await summary.addRaw(seen.summary, true).write();
   },
 };
 

@@ -2,8 +2,10 @@ import type { Goal } from "../contract/schema.ts";
 import { Fault } from "../task/fault.ts";
 import type { Sha } from "../task/task.ts";
 import { short, tail } from "../task/words.ts";
+import { checkOf } from "../workspace/check.ts";
 import type { Rewrites } from "../workspace/inside/protocol.ts";
 import { adviceOn } from "../workspace/prepare.ts";
+import { requireApp } from "../workspace/probe.ts";
 import { trialsOf, type Workspace } from "../workspace/workspace.ts";
 
 /** Runs `verify` on the base. For an `issues` goal it must be green there, or every issue would be parked for it. */
@@ -14,7 +16,11 @@ export async function checkBase(
   items: readonly string[],
 ): Promise<{ failing: string[]; rewrites: Rewrites[] }> {
   const trials = trialsOf(goal, items);
-  const checks = await Promise.all(trials.map((trial) => workspace.check(base, base, trial)));
+  const checks = await Promise.all(
+    trials.map(async (trial) =>
+      checkOf(workspace.site, await workspace.runs(base, base, trial), base, trial, "the base"),
+    ),
+  );
   const failures = checks.filter((check) => check.result !== "pass");
   const [red] = failures;
   if (red && goal.issues !== undefined) {
@@ -25,11 +31,15 @@ export async function checkBase(
       `verify fails on the base ${short(base)} before any change (${red.detail}): ${red.command}\n${tail(red.output, 2000)}`.trim(),
       {
         remedy:
-          (red.timedOut ? waiting : adviceOn({ output: red.output, hosts })) ??
+          (red.timedOut ? waiting : adviceOn(workspace.site, { output: red.output, hosts })) ??
           "Make it pass on the default branch. If it needs the network there, list the hosts in sandbox.network.",
       },
     );
   }
+  if (goal.issues !== undefined && workspace.site.contract.acceptance) await requireApp(workspace, base);
   const runs = await Promise.all(trials.map((trial) => workspace.run(base, base, trial)));
-  return { failing: failures.map((check) => check.command), rewrites: runs.flatMap((run) => run.rewrites ?? []) };
+  return {
+    failing: failures.map((check) => check.command),
+    rewrites: runs.flatMap((run) => run.collected?.rewrites ?? []),
+  };
 }

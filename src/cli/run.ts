@@ -5,7 +5,7 @@ import { withoutWorkflowCommands } from "../run/workflow-commands.ts";
 import { localHost, note, print, printJson } from "./local.ts";
 
 export async function planCommand(options: { json?: true }): Promise<number> {
-  const plan = await lookAhead(localHost(note), true);
+  const { plan } = await lookAhead(localHost(note), true);
   if (options.json) printJson(planJson(plan));
   else await withoutWorkflowCommands(process.env, async () => planLines(plan).forEach(print));
   return 0;

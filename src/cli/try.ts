@@ -8,6 +8,7 @@ import { visibleText } from "../task/issue/visible.ts";
 import type { Brief } from "../task/record.ts";
 import { clip } from "../task/words.ts";
 import { contractOnDisk, localHost, note, print, printJson, readText } from "./local.ts";
+import { scopeWarnings } from "./validate.ts";
 
 export async function tryCommand(name: string, options: { json?: true; issue?: string }): Promise<number> {
   const host = localHost(note);
@@ -18,33 +19,26 @@ export async function tryCommand(name: string, options: { json?: true; issue?: s
     throw new BadInput(`${path} has no goal named ${name}.`, {
       remedy: `Its goals are ${Object.keys(contract.goals).join(", ")}.`,
     });
-  const brief = await briefOf(name, goal, options.issue);
-  const { text, textPath, ...tried } = await withoutWorkflowCommands(
+  for (const warning of await scopeWarnings(checkout.root, path, { [name]: goal })) note(warning);
+  const issue = await briefOf(name, goal, options.issue);
+  const { text, textPath, page, ...tried } = await withoutWorkflowCommands(
     process.env,
-    () => tryGoal(host, { checkout, contract, name, goal, brief }),
+    () => tryGoal(host, { checkout, contract, name, goal, issue }),
     process.stderr,
   );
   if (options.json) printJson(tried);
   else await withoutWorkflowCommands(process.env, async () => print(text));
-  note(`Branch: ${tried.branch}\nPull request text: ${textPath}`);
+  note(`Branch: ${tried.branch}\nPull request text: ${textPath}\nEvidence, as a page: ${page}`);
   return tried.outcome === "parked" ? 1 : 0;
 }
 
-async function briefOf(name: string, goal: Goal, file: string | undefined): Promise<Brief> {
+async function briefOf(name: string, goal: Goal, file: string | undefined): Promise<Brief | undefined> {
   if (goal.task !== undefined) {
     if (file !== undefined)
       throw new BadInput(`The goal ${name} has a task of its own, so it takes no issue.`, {
         remedy: "Leave out --issue.",
       });
-    const items = Array.isArray(goal.items) ? goal.items.slice(0, goal.batch) : [];
-    return {
-      title: clip(goal.task.split("\n")[0] ?? name, 100),
-      text: goal.task,
-      comments: [],
-      criteria: [],
-      items,
-      stop: goal.stop,
-    };
+    return undefined;
   }
   if (file === undefined)
     throw new BadInput(`The goal ${name} works on issues, and none was given.`, {

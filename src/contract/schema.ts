@@ -41,7 +41,7 @@ const Agent = shorthand(
   "name",
   section(
     {
-      name: oneOf(["claude", "codex"]).optional(),
+      name: oneOf(["claude", "codex", "gemini", "opencode"]).optional(),
       model: text("a model's name", "claude-sonnet-5-6").optional(),
       version: matching("an exact version", "2.1.358", (value) => /^\d+\.\d+\.\d+(-[\w.]+)?$/.test(value)).optional(),
       command: command.optional(),
@@ -64,10 +64,12 @@ const Budget = section(
     turns: count(1, 1000).optional(),
     lines: count(1, 1_000_000).optional(),
     "daily-dollars": amount(100_000).optional(),
+    "total-dollars": amount(10_000_000).optional(),
   },
   "{ minutes: 45, dollars: 10 }",
 );
 const BUDGET = { minutes: 45, dollars: 10, turns: 8, lines: 1000, "daily-dollars": 50 };
+type Budget = typeof BUDGET & { "total-dollars"?: number };
 
 const Verify = shorthand(
   "run",
@@ -82,7 +84,10 @@ const Pause = shorthand(
   ).check(rule((pause) => Object.keys(pause).length > 0, "is empty", "Give it failures, flagged or when.")),
 ).transform((pause) => ({ ...pause, failures: pause.failures ?? 3, flagged: pause.flagged ?? 10 }));
 
-const itemList = listOf(text("an item", "test/cart.test.js"), "a list of items", "[a.test.js, b.test.js]");
+const itemList = listOf(text("an item", "test/cart.test.js"), "a list of items", "[a.test.js, b.test.js]").refine(
+  (items) => items.length <= MOST_ITEMS,
+  problem(`has more than ${MOST_ITEMS} items`, "Split the goal."),
+);
 const itemSource = section({ from: command }, "{ from: ls test }");
 // Chosen by shape, because a union would report the faults of both forms.
 const Items = z.unknown().transform((value, context) => {
@@ -172,7 +177,7 @@ const Sandbox = section(
       )
       .default({}),
     network: listOf(host, "a list of hosts", "[cdn.example.com]", 0).default([]),
-    ports: listOf(count(1, 65_535), "a list of ports", "[5432]", 0).default([]),
+    ports: listOf(count(1024, 65_535), "a list of ports", "[5432]", 0).default([]),
     reset: command.optional(),
   },
   "{ engine: docker }",
@@ -186,7 +191,10 @@ const Sandbox = section(
 
 const Acceptance = z.preprocess(
   (value) => (value === true ? {} : value === false ? null : (value ?? "")),
-  section({ agent: Agent.optional(), minutes: amount(1440).default(20) }, "{ minutes: 20 }, or false")
+  section(
+    { agent: Agent.optional(), minutes: amount(1440).default(20), dollars: amount(10_000).default(5) },
+    "{ minutes: 20 }, or false",
+  )
     .nullable()
     .transform((acceptance) => acceptance ?? (false as const)),
 );
@@ -204,7 +212,10 @@ export const Contract = section(
     "review-cap": count(1, 100).default(3),
     budget: Budget.optional(),
     window: Window.optional(),
-    app: section({ start: command, url }, '{ start: npm run dev, url: "http://localhost:3000" }').optional(),
+    app: section(
+      { start: command, url, timeout: duration("30m").default("2m") },
+      '{ start: npm run dev, url: "http://localhost:3000" }',
+    ).optional(),
     acceptance: Acceptance.prefault({}),
     sandbox: Sandbox.prefault({}),
     tests: globs.default(TESTS),
@@ -213,9 +224,9 @@ export const Contract = section(
   },
   "the example in the README",
 ).transform((contract) => {
-  const budget = { ...BUDGET, ...contract.budget } as typeof BUDGET;
+  const budget = { ...BUDGET, ...contract.budget } as Budget;
   const goals = Object.entries(contract.goals).map(
-    ([name, goal]) => [name, { ...goal, budget: { ...budget, ...goal.budget } as typeof BUDGET }] as const,
+    ([name, goal]) => [name, { ...goal, budget: { ...budget, ...goal.budget } as Budget }] as const,
   );
   return { ...contract, budget, goals: Object.fromEntries(goals) };
 });

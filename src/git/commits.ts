@@ -1,14 +1,16 @@
 import { randomUUID } from "node:crypto";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
+import { Fault } from "../task/fault.ts";
 import type { Sha } from "../task/task.ts";
 import type { Repository } from "./repository.ts";
-import type { Change } from "./trees.ts";
+import { type Change, changesBetween } from "./trees.ts";
 
 const IDENTITY = "nightloop <41898282+github-actions[bot]@users.noreply.github.com>";
 
 /** A change to a path, or new content for it. */
-export type Write = Pick<Change, "path" | "after"> | { path: string; content: Buffer | string; mode?: string };
+export type Write =
+  Pick<Change, "path" | "after"> | { path: string; content: Buffer | string; mode?: string | undefined };
 
 export type NewCommit = { parents: readonly Sha[]; message: string; at: number; writes: readonly Write[] };
 
@@ -57,4 +59,37 @@ export async function applyPatch(repository: Repository, commit: Sha, patch: Buf
   } finally {
     await rm(env.GIT_INDEX_FILE, { force: true });
   }
+}
+
+export type Merge = { commit: Sha; conflicts: string[] };
+
+/** `theirs` merged into `ours`, with markers where they conflict. The result has `ours` as its only parent. */
+export async function mergeInto(repository: Repository, ours: Sha, theirs: Sha, base: Sha): Promise<Merge> {
+  // Our history is shallow, so both sides are copied onto the base, where git can find their common ancestor.
+  const onBase = async (side: Sha): Promise<Sha> =>
+    makeCommit(repository, {
+      parents: [base],
+      message: `${side}\n`,
+      at: 0,
+      writes: await changesBetween(repository, base, side),
+    });
+  const sides = await Promise.all([onBase(ours), onBase(theirs)]);
+  const { code, stdout, stderr } = await repository.attempt([
+    "merge-tree",
+    "--write-tree",
+    "-z",
+    "--name-only",
+    "--no-messages",
+    ...sides,
+  ]);
+  if (code > 1)
+    throw new Fault(`git could not merge the base: ${stderr.split("\n")[0]}`, {
+      remedy: "Resolving conflicts needs git 2.38 or later.",
+    });
+  const [tree = "", ...conflicts] = stdout.toString().split("\0").filter(Boolean);
+  const writes = await changesBetween(repository, ours, tree);
+  return {
+    commit: await makeCommit(repository, { parents: [ours], message: "The base, merged in\n", at: 0, writes }),
+    conflicts,
+  };
 }

@@ -8,7 +8,8 @@ import type { Repository } from "./repository.ts";
 export type RefUpdate = { ref: string; from: Sha | "any" | undefined; to: Sha | undefined };
 
 export type Refusal = {
-  kind: "workflows" | "secret" | "rule" | "other";
+  /** `moved`: a branch is not where it was expected. */
+  kind: "workflows" | "secret" | "rule" | "moved" | "other";
   /** The remote's own words. */
   message: string;
 };
@@ -20,16 +21,17 @@ export type PushResult =
   /** The push may or may not have landed. */
   | { kind: "unknown"; message: string };
 
+const UNAUTHORISED = /could not read Username|Authentication failed|error: 401/;
 const PAUSES_MS = [500, 2_000, 8_000];
 
 /** The repository on GitHub, over git's own protocol. */
 export class Remote {
   readonly repository: Repository;
   readonly #url: string;
-  readonly #token: () => Promise<string>;
+  readonly #token: (refused?: string) => Promise<string>;
   #fetching: Promise<unknown> = Promise.resolve();
 
-  constructor(repository: Repository, url: string, token: () => Promise<string>) {
+  constructor(repository: Repository, url: string, token: (refused?: string) => Promise<string>) {
     this.repository = repository;
     this.#url = url;
     this.#token = token;
@@ -94,7 +96,14 @@ export class Remote {
   }
 
   async #run(args: string[]): Promise<GitResult> {
-    const basic = Buffer.from(`x-access-token:${await this.#token()}`).toString("base64");
+    const token = await this.#token();
+    const result = await this.#runWith(token, args);
+    const fresh = UNAUTHORISED.test(result.stderr) ? await this.#token(token) : token;
+    return fresh === token ? result : this.#runWith(fresh, args);
+  }
+
+  #runWith(token: string, args: string[]): Promise<GitResult> {
+    const basic = Buffer.from(`x-access-token:${token}`).toString("base64");
     // In the environment, so that the token is in no process list and no file.
     const env = {
       GIT_CONFIG_COUNT: "1",
@@ -106,7 +115,7 @@ export class Remote {
 
   #throwIfDenied({ stderr }: GitResult): void {
     if (/No space left on device/.test(stderr)) throw new Error(stderr);
-    if (/could not read Username|Authentication failed|error: 401/.test(stderr)) {
+    if (UNAUTHORISED.test(stderr)) {
       throw new Fault("GitHub did not accept the token.", {
         remedy: "Pass a token that has not expired as github-token (GITHUB_TOKEN for the CLI).",
       });

@@ -71,3 +71,15 @@ export function patchBetween(repository: Repository, from: Sha, to: Sha): Promis
 export async function treeHolds(repository: Repository, tree: Sha, text: string): Promise<boolean> {
   return (await repository.attempt(["grep", "-q", "-F", "-f", "-", tree], { input: text })).code === 0;
 }
+
+/** The lines of the tree's text files that hold this text. */
+export async function findInTree(
+  repository: Repository,
+  tree: Sha,
+  text: string,
+): Promise<{ path: string; line: number; text: string }[]> {
+  const { stdout } = await repository.attempt(["grep", "-z", "-n", "-I", "-F", "-f", "-", tree], { input: text });
+  return [...stdout.toString("utf8", 0, 1 << 22).matchAll(/\w{40}:([^\0]+)\0(\d+)\0([^\n]*)\n/g)].map(
+    ([, path = "", line, found = ""]) => ({ path, line: Number(line), text: found }),
+  );
+}

@@ -2,7 +2,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { getOctokit } from "@actions/github";
 import { Fault, messageOf } from "../task/fault.ts";
 
-export type Connection = { repository: string; apiUrl: string; graphqlUrl: string; token: () => Promise<string> };
+export type Connection = {
+  repository: string;
+  apiUrl: string;
+  graphqlUrl: string;
+  /** Given a token that GitHub has just refused, gives a new one if it can. */
+  token: (refused?: string) => Promise<string>;
+};
 
 /** GitHub's "no", for callers that expect some of them. */
 export class Refused extends Fault {
@@ -46,11 +52,13 @@ export function openClient(connection: Connection, signal: AbortSignal, say: (te
     call: Call,
   ): Promise<T> {
     for (let tries = 0; ; tries++) {
-      const octokit = getOctokit(await connection.token(), { baseUrl: connection.apiUrl, userAgent: "nightloop" });
+      const token = await connection.token();
+      const octokit = getOctokit(token, { baseUrl: connection.apiUrl, userAgent: "nightloop" });
       try {
         return await request(octokit, { request: { signal: AbortSignal.timeout(TIMEOUT_MS) } });
       } catch (error) {
         const failure = error as Failure;
+        if (failure.status === 401 && tries === 0 && (await connection.token(token)) !== token) continue;
         const wait = throttleOf(failure, tries);
         if (wait === undefined && (failure.status ?? 500) < 500) throw refusal(failure, call);
         const pause = wait ?? (call.once ? undefined : PAUSES_MS[tries]);
@@ -101,7 +109,11 @@ function refusal({ status = 0, message }: Failure, call: Call): Refused {
     return new Refused(status, said, "Pass a token that has not expired as github-token (GITHUB_TOKEN for the CLI).");
   if (/not permitted to create or approve pull requests/.test(message)) {
     const setting = 'Settings > Actions > General > "Allow GitHub Actions to create and approve pull requests"';
-    return new Refused(status, said, `Turn on ${setting}. The work is saved, and the next run opens its pull request.`);
+    return new Refused(
+      status,
+      said,
+      `Turn on ${setting}. Any work that is saved gets its pull request at the next run.`,
+    );
   }
   const remedy =
     status === 403 || status === 404

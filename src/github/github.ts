@@ -1,7 +1,10 @@
+import { obstacles } from "./access.ts";
 import { type Client, type Connection, openClient } from "./client.ts";
 import { blockerStates, canWrite, mergeBase } from "./lookups.ts";
+import { comment, editIssue, openIssue } from "./notices.ts";
 import { observe } from "./observe.ts";
 import { addLabels, ensurePull, readPull, removeLabel, setBody, setDraft, setStatus } from "./pulls.ts";
+import { committedAt, readWatched } from "./watch.ts";
 
 const CALLS = {
   observe,
@@ -15,6 +18,12 @@ const CALLS = {
   removeLabel,
   setStatus,
   setDraft,
+  comment,
+  obstacles,
+  openIssue,
+  editIssue,
+  readWatched,
+  committedAt,
 };
 
 type Bound<Call> = Call extends (client: Client, ...args: infer Args) => infer Result

@@ -1,32 +1,31 @@
 import { CONTRACT_PATHS } from "../contract/schema.ts";
 import { Fault } from "../task/fault.ts";
-import type { Issue, Pull, Snapshot } from "../task/snapshot.ts";
-import { BRANCH_PREFIX, PULL_LABEL, type Sha } from "../task/task.ts";
+import type { Issue, Snapshot } from "../task/snapshot.ts";
+import { BRANCH_PREFIX, PULL_LABEL, type Sha, STATUS_LABEL } from "../task/task.ts";
 import type { Client } from "./client.ts";
-import { ISSUE_FIELDS, type IssueNode, nodesOf, PAGE, type Page, queryRepository, readIssue } from "./issues.ts";
+import { ISSUE_FIELDS, type IssueNode, readIssue } from "./issues.ts";
+import {
+  COMMENTS,
+  type CommentNode,
+  commentsOf,
+  complete,
+  listFields,
+  nodesOf,
+  PAGE,
+  type Page,
+  queryRepository,
+} from "./lists.ts";
+import { PULL_FIELDS, type PullNode, readPullNode, WATCHED_PULL_FIELDS } from "./pull-nodes.ts";
 
 export type Question = {
-  labels: readonly string[];
+  labels?: readonly string[];
   /** Issues and PRs to read by number, whatever a list says: lists lag. */
-  issues: readonly number[];
-  pulls: readonly number[];
-  branches: readonly string[];
+  issues?: readonly number[];
+  pulls?: readonly number[];
+  branches?: readonly string[];
   /** To rebuild a lost ledger. */
-  closedPullsToo: boolean;
+  closedPullsToo?: boolean;
 };
-
-type PullNode = {
-  number: number;
-  state: "OPEN" | "CLOSED" | "MERGED";
-  title: string;
-  body: string;
-  headRefName: string;
-  headRefOid: Sha;
-  isCrossRepository: boolean;
-  createdAt: string;
-  closedAt: string | null;
-};
-const PULL_FIELDS = "number state title body headRefName headRefOid isCrossRepository createdAt closedAt";
 
 type RefNode = { name: string; target: { oid: Sha } } | null;
 type BlobNode = { oid?: Sha; text?: string | null; isTruncated?: boolean } | null;
@@ -35,6 +34,7 @@ type Reply = {
   inTheWay: RefNode;
   issues?: Page<IssueNode>;
   pullRequests: Page<PullNode>;
+  status: Page<{ number: number; state: string; body: string; comments: Page<CommentNode> }>;
   [contract: `contract${number}`]: BlobNode;
   [issue: `issue${number}`]: (IssueNode & { state: string }) | null;
   [pull: `pull${number}`]: PullNode | null;
@@ -42,7 +42,8 @@ type Reply = {
 };
 
 /** One query, and one more for each hundred issues or PRs past the first. */
-export async function observe(client: Client, question: Question): Promise<Snapshot> {
+export async function observe(client: Client, asked: Question): Promise<Snapshot> {
+  const question = { labels: [], issues: [], pulls: [], branches: [], ...asked };
   // JSON's string syntax is GraphQL's too.
   const issues = (after: string | null): string =>
     `issues(first: 100, after: ${JSON.stringify(after)}, states: OPEN, labels: ${JSON.stringify(question.labels)}) { ${PAGE} nodes { ${ISSUE_FIELDS} } }`;
@@ -58,8 +59,9 @@ export async function observe(client: Client, question: Question): Promise<Snaps
     ),
     question.labels.length > 0 ? issues(null) : "",
     pulls(null),
+    `status: issues(first: 1, labels: ["${STATUS_LABEL}"], orderBy: { field: CREATED_AT, direction: DESC }) { nodes { number state body ${listFields({ comments: COMMENTS })} } }`,
     ...question.issues.map((number, at) => `issue${at}: issue(number: ${number}) { state ${ISSUE_FIELDS} }`),
-    ...question.pulls.map((number, at) => `pull${at}: pullRequest(number: ${number}) { ${PULL_FIELDS} }`),
+    ...question.pulls.map((number, at) => `pull${at}: pullRequest(number: ${number}) { ${WATCHED_PULL_FIELDS} }`),
     ...question.branches.map((branch, at) => `branch${at}: ${ref(branch)}`),
   ];
   const reply = await queryRepository<Reply>(client, fields.join("\n"));
@@ -89,12 +91,22 @@ export async function observe(client: Client, question: Question): Promise<Snaps
     ...question.pulls.flatMap((_, at) => reply[`pull${at}`] ?? []),
   ];
   const ours = pullNodes.filter((node) => !node.isCrossRepository && node.headRefName.startsWith(BRANCH_PREFIX));
+  const [status] = nodesOf(reply.status);
+  if (status) await complete(client, "issue", status, { comments: COMMENTS });
   return {
     defaultBranch: { name: reply.defaultBranchRef.name, head: reply.defaultBranchRef.target.oid },
     contract: contractIn(reply),
     branchInTheWay: reply.inTheWay !== null,
     issues: read,
-    pulls: [...new Map(ours.map((node) => [node.number, pullOf(node)])).values()],
+    pulls: await Promise.all(
+      [...new Map(ours.map((node) => [node.number, node])).values()].map((node) => readPullNode(client, node)),
+    ),
+    status: status && {
+      number: status.number,
+      open: status.state === "OPEN",
+      body: status.body,
+      comments: commentsOf(status.comments),
+    },
     branches: new Map(question.branches.map((branch, at) => [branch, reply[`branch${at}`]?.target.oid ?? null])),
     writers: new Map(),
     blockers: new Map(),
@@ -109,17 +121,4 @@ function contractIn(reply: Reply): Snapshot["contract"] {
   if (found.length > 1)
     throw new Fault(`Both ${CONTRACT_PATHS.join(" and ")} exist.`, { remedy: "Delete one of them." });
   return found[0];
-}
-
-function pullOf(node: PullNode): Pull {
-  return {
-    number: node.number,
-    state: ({ OPEN: "open", CLOSED: "closed", MERGED: "merged" } as const)[node.state],
-    branch: node.headRefName,
-    head: node.headRefOid,
-    title: node.title,
-    body: node.body,
-    createdAt: Date.parse(node.createdAt),
-    closedAt: node.closedAt === null ? undefined : Date.parse(node.closedAt),
-  };
 }

@@ -18,9 +18,7 @@ export type Swap =
   | { kind: "swapped"; ledger: Ledger }
   /** The change, shown the latest ledger, no longer wanted to be made. */
   | { kind: "declined" }
-  | { kind: "refused"; refusal: Refusal }
-  /** One of the other refs is not where it was expected. */
-  | { kind: "moved"; ref: string };
+  | { kind: "refused"; refusal: Refusal };
 
 export interface LedgerStore {
   /** Nothing, if there is no ledger. */
@@ -69,7 +67,11 @@ export function gitLedger(remote: Remote): LedgerStore {
       // A rival's swap explains any failure, whatever words the remote found for it.
       if (latest?.commit !== before?.commit) await sleep(Math.random() * 100 * tries);
       else if (result.kind === "refused") return result;
-      else if (result.kind === "stale") return { kind: "moved", ref: result.refs[0] ?? LEDGER_REF };
+      else if (result.kind === "stale")
+        return {
+          kind: "refused",
+          refusal: { kind: "moved", message: `${result.refs[0]} holds commits that nightloop did not expect.` },
+        };
       else if (++unanswered < MOST_UNANSWERED) await sleep(250 * 3 ** unanswered);
       else
         throw new Fault(`git could not push to GitHub: ${result.message}`, {

@@ -3,6 +3,7 @@ import { readBlockers } from "../task/issue/blockers.ts";
 import { briefOfIssue } from "../task/issue/brief.ts";
 import { readCriteria } from "../task/issue/criteria.ts";
 import { visibleText } from "../task/issue/visible.ts";
+import { isOurs } from "../task/marker.ts";
 import type { Brief } from "../task/record.ts";
 import { type Actor, type Issue, type IssueRef, refText, type Snapshot } from "../task/snapshot.ts";
 
@@ -39,12 +40,12 @@ function skipped(kind: SkipKind, why: string): Eligibility {
   return { is: "skipped", skip: { kind, why } };
 }
 
-function unknownAmong(actors: Actor[], snapshot: Snapshot): Eligibility | undefined {
+export function unknownAmong(actors: Actor[], snapshot: Snapshot): Eligibility | undefined {
   const logins = actors.filter((actor): actor is string => actor !== undefined && !snapshot.writers.has(actor));
   return logins.length > 0 ? { is: "unknown", unknowns: { logins, blockers: [] } } : undefined;
 }
 
-function isWriter(actor: Actor, snapshot: Snapshot): actor is string {
+export function isWriter(actor: Actor, snapshot: Snapshot): actor is string {
   return actor !== undefined && snapshot.writers.get(actor) === true;
 }
 
@@ -77,6 +78,7 @@ function readingsOf(issue: Issue): [Reading, ...Reading[]] {
   const found = readings.get(issue) ?? [
     read(issue.body),
     ...issue.comments
+      .filter((comment) => !isOurs(comment.body))
       .map((comment) => read(comment.body, comment.author))
       .filter((each) => each.hasCriteria || each.blockers.length > 0),
   ];
@@ -123,8 +125,15 @@ export function eligibility(
   return trust(issue, labelling, snapshot);
 }
 
+/** The issues in this repository that its body says it is blocked by. */
+export function writtenBlockers(issue: Issue): IssueRef[] {
+  return readingsOf(issue)[0].blockers.filter((ref) => !ref.repository && ref.number !== issue.number);
+}
+
 /** Comments whose authors have not been looked up are left out, like those of outsiders. */
 export function briefFor(issue: Issue, goal: Goal, snapshot: Snapshot): Brief {
-  const comments = issue.comments.flatMap(({ author, body }) => (isWriter(author, snapshot) ? [{ author, body }] : []));
+  const comments = issue.comments.flatMap(({ author, body }) =>
+    isWriter(author, snapshot) && !isOurs(body) ? [{ author, body }] : [],
+  );
   return briefOfIssue({ title: issue.title, body: issue.body, comments }, goal);
 }

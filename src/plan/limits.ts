@@ -1,8 +1,8 @@
 import type { Contract, Goal } from "../contract/schema.ts";
 import { isOpen } from "../contract/window.ts";
-import { dayOf, type Ledger } from "../task/ledger.ts";
+import { dayOf, type Ledger, notesOn, taskIn } from "../task/ledger.ts";
 import type { Snapshot } from "../task/snapshot.ts";
-import { isLeased, type Task } from "../task/task.ts";
+import { isLeased, isParked } from "../task/task.ts";
 import { dollars, plural } from "../task/words.ts";
 
 /** Less than this buys no request worth making. */
@@ -23,6 +23,10 @@ export function capHold(contract: Contract, taken: number): Hold | undefined {
   };
 }
 
+export function spentOn(ledger: Ledger, goal: string): number {
+  return Object.values(ledger.spend).reduce((sum, day) => sum + ((Object.hasOwn(day, goal) && day[goal]) || 0), 0);
+}
+
 /** Today's budget less what is spent and what other workers have reserved, overall and for this goal. */
 export function dollarsLeftToday(contract: Contract, name: string, goal: Goal, ledger: Ledger, now: number): number {
   const reserved = ledger.tasks
@@ -31,7 +35,9 @@ export function dollarsLeftToday(contract: Contract, name: string, goal: Goal, l
   const used = [...Object.entries(ledger.spend[dayOf(now)] ?? {}), ...reserved];
   const total = (rows: typeof used): number => rows.reduce((sum, [, amount]) => sum + amount, 0);
   const ownLeft = goal.budget["daily-dollars"] - total(used.filter(([owner]) => owner === name));
-  return Math.max(0, Math.min(contract.budget["daily-dollars"] - total(used), ownLeft));
+  const promised = total(reserved.filter(([owner]) => owner === name));
+  const everLeft = (goal.budget["total-dollars"] ?? Number.POSITIVE_INFINITY) - spentOn(ledger, name) - promised;
+  return Math.max(0, Math.min(contract.budget["daily-dollars"] - total(used), ownLeft, everLeft));
 }
 
 /** Why no agent may start on this goal now, even to resume. */
@@ -46,6 +52,13 @@ export function spendingHold(
     return {
       kind: "usage-limit",
       why: `The provider's usage limit lasts until ${new Date(ledger.limitedUntil).toISOString()}.`,
+    };
+  }
+  const total = goal.budget["total-dollars"];
+  if (total !== undefined && total - spentOn(ledger, name) < Math.min(LEAST_DOLLARS, total)) {
+    return {
+      kind: "budget",
+      why: `The goal ${name} has used its ${dollars(total)}. Raise budget.total-dollars to go on.`,
     };
   }
   const daily = Math.min(contract.budget["daily-dollars"], goal.budget["daily-dollars"]);
@@ -73,21 +86,42 @@ export function pauseHold(
   if (
     rebuilt &&
     rebuilt.contract === snapshot.contract?.blob &&
-    ledger.tasks.some((task) => !task.closed && rebuilt.tasks.includes(task.id))
+    ledger.tasks.some((task) => !task.closed && rebuilt.tasks.includes(task.id)) &&
+    notesOn(ledger, name).askedAt === undefined
   ) {
     const why =
-      "The ledger was lost and has been rebuilt, so every goal is paused. Merge or close the open nightloop pull requests, or commit any change to the contract.";
+      "The ledger was lost and has been rebuilt, so every goal is paused. Merge or close the open nightloop pull requests, commit any change to the contract, or resume a goal on the status issue.";
     return { kind: "paused", why };
   }
-  const isStandingFailure = (task: Task): boolean =>
-    !task.closed && task.progress.at === "settled" && task.progress.outcome === "parked";
+  const commanded = commandedPause(name, ledger);
+  if (commanded) return commanded;
+  const { askedAt = 0 } = notesOn(ledger, name);
+  const flagger = ledger.tasks.find(
+    (task) => task.goal === name && task.overFlagged && isParked(task) && (task.settledAt ?? 0) > askedAt,
+  );
+  if (flagger)
+    return {
+      kind: "paused",
+      why: `The goal ${name} is paused: too many items are flagged. Merge, close or resume #${flagger.pull}.`,
+    };
   const latest = ledger.tasks
     .filter((task) => task.goal === name && task.settledAt !== undefined)
     .sort((a, b) => (a.settledAt ?? 0) - (b.settledAt ?? 0))
     .slice(-goal.pause.failures);
-  if (latest.length < goal.pause.failures || !latest.every(isStandingFailure)) return undefined;
+  if (latest.length < goal.pause.failures || !latest.every((task) => isParked(task) && (task.settledAt ?? 0) > askedAt))
+    return undefined;
   return {
     kind: "paused",
-    why: `The goal ${name} is paused after ${plural(latest.length, "parked task")} in a row. Merge or close one of them.`,
+    why: `The goal ${name} is paused after ${plural(latest.length, "parked task")} in a row. Merge, close or resume one of them.`,
+  };
+}
+
+/** The only pause that also stops work already begun. */
+export function commandedPause(name: string, ledger: Ledger): Hold | undefined {
+  const { paused } = notesOn(ledger, name);
+  if (!paused || (paused.task !== undefined && taskIn(ledger, paused.task)?.closed)) return undefined;
+  return {
+    kind: "paused",
+    why: `The goal ${name} was paused by ${paused.by}. Comment "/nightloop resume ${name}" on the status issue.`,
   };
 }

@@ -1,25 +1,24 @@
-import type { Check, Evidence, Finding, Verdict } from "../task/evidence.ts";
+import type { Finding, Verdict } from "../task/evidence.ts";
+import { isUnderWay } from "../task/evidence.ts";
 import { defuse } from "../task/inert.ts";
+import { blocks, bullets, code, codeBlock, details, quotation, words } from "../task/markdown.ts";
 import { markerOf } from "../task/marker.ts";
-import { LEFT_OUT_PATCH, type TaskRecord } from "../task/record.ts";
+import { type Judged, LEFT_OUT_PATCH } from "../task/record.ts";
 import { recordRefOf, type Task } from "../task/task.ts";
-import { clip, dollars, elapsed, plural, short, tail } from "../task/words.ts";
-import { PARKED } from "./advice.ts";
-import { blocks, bullets, code, codeBlock, details, quotation, table, words } from "./markdown.ts";
+import { clip, dollars, elapsed, plural } from "../task/words.ts";
+import { acceptanceSection, type LinkTo } from "./acceptance.ts";
+import { PARKED, USUAL_ASK } from "./advice.ts";
+import { checksSection, placeOf, type Room } from "./evidence.ts";
 
 /** GitHub takes 65,536. The rest is room for redaction to lengthen it. */
 const LONGEST_BODY = 60_000;
-
-export type Judged = TaskRecord & { judged: NonNullable<TaskRecord["judged"]> };
-
-/** How much of each long thing to show. */
-type Room = { rows: number; text: number };
 
 export type Place = {
   /** `try` has no GitHub, so its text offers only what can be done locally. */
   local: boolean;
   /** Where to find the full log, as Markdown. */
   log: string;
+  linkTo: LinkTo;
 };
 
 export function titleOf(task: Task): string {
@@ -40,34 +39,43 @@ export function bodyOf(task: Task, record: Judged, place: Place): string {
   ) {
     const body = blocks(
       !place.local && markerOf(task),
-      verdictSection(task, record.judged.verdict, place, room),
+      verdictSection(task, record, place, room),
       changeSection(record, room),
       leftOutSection(task, record, place, room),
       checksSection(record.judged.evidence, room),
-      criteriaSection(record, room),
+      acceptanceSection(record, place.linkTo, room),
       footer(task, record, place),
     );
     if (body.length <= LONGEST_BODY) return `${body}\n`;
   }
 }
 
-function verdictSection(task: Task, verdict: Verdict, { local }: Place, room: Room): string {
-  const line = ({ rule, path, line, text }: Finding): string => {
-    const where = path === undefined ? "" : ` ${code(`${clip(path, 300)}${line ? `:${line}` : ""}`)}`;
-    return `**${rule}**${where}: ${words(clip(text, room.text / 8))}`;
-  };
-  const again = task.issue ? " To start afresh, close this, then remove the issue's label and add it again." : "";
-  const next = verdict.reason
-    ? `${PARKED[verdict.reason].next}${local ? "" : ` The next run judges whatever you push; the agent does not try again by itself.${again}`}`
-    : verdict.outcome === "draft"
-      ? `Look at what is listed above${local ? "" : ". If you are content, mark this ready for review and merge it"}.`
-      : "Review the change and merge it.";
-  const relation = verdict.outcome === "parked" ? "For" : "Closes";
+function nextStep(task: Task, { verdict, evidence }: Judged["judged"], local: boolean): string {
+  if (verdict.reason) {
+    const { next, ask = USUAL_ASK } = PARKED[verdict.reason];
+    return local
+      ? `${next}.`
+      : `${next}; the next run judges whatever you push. Or ${ask}. It does not try again unasked.`;
+  }
+  if (task.conflicts)
+    return "This conflicts with the base. Comment `/nightloop resume` to have the base merged in and the conflict resolved.";
+  if (isUnderWay(evidence.acceptance)) return "Nothing yet. This is updated when the criteria have been checked.";
+  const revise = local
+    ? ""
+    : " To have something changed, request changes in a review or comment `/nightloop revise <request>`.";
+  if (verdict.outcome === "ready") return `Review the change and merge it.${revise}`;
+  return `Look at what is listed above. If you are content, ${local ? "" : "mark this ready for review and "}merge it.${revise}`;
+}
+
+function verdictSection(task: Task, { judged }: Judged, { local }: Place, room: Room): string {
+  const { verdict } = judged;
+  const line = ({ rule, path, line, text }: Finding): string =>
+    `**${rule}**${path === undefined ? "" : ` ${placeOf({ path, line })}`}: ${words(clip(text, room.text / 8))}`;
   return blocks(
     `## ${headlineOf(verdict)}`,
     bullets(verdict.findings, room.rows, line),
-    `**Next:** ${next}`,
-    task.issue && `${relation} #${task.issue.number}`,
+    `**Next:** ${nextStep(task, judged, local)}`,
+    task.issue && `${verdict.outcome === "parked" ? "For" : "Closes"} #${task.issue.number}`,
   );
 }
 
@@ -101,7 +109,7 @@ function leftOutSection(
 ): string | undefined {
   const patch = judged.evidence.attempt && files[LEFT_OUT_PATCH]?.toString();
   const hosts = [
-    ...new Set([...(account?.refusedHosts ?? []), ...judged.evidence.verify.flatMap((check) => check.refusedHosts)]),
+    ...new Set([...(account?.refusedHosts ?? []), ...judged.evidence.verify.flatMap(({ head }) => head.refusedHosts)]),
   ];
   const apply = `git fetch origin ${recordRefOf(task)} && git show FETCH_HEAD:${LEFT_OUT_PATCH} | git apply`;
   const parts = blocks(
@@ -128,53 +136,12 @@ function leftOutSection(
   return parts ? blocks("### What was left, and why", parts) : undefined;
 }
 
-function checksSection({ verify, base, size }: Evidence, room: Room): string {
-  const failuresFirst = verify.toSorted((a, b) => Number(a.result === "pass") - Number(b.result === "pass"));
-  const name = ({ command, item }: Check): string =>
-    `${code(clip(command, 200))}${item === undefined ? "" : ` for ${code(clip(item, 200))}`}`;
-  const result = (check: Check): string => {
-    const mark = { pass: "✅ pass", fail: "❌ fail", "could-not-check": "⚠️ could not check" }[check.result];
-    return `${mark}${check.result === "pass" ? "" : ` (${check.detail})`}${check.runs > 1 ? `, ${check.passes} of ${check.runs}` : ""}`;
-  };
-  const rows = failuresFirst
-    .slice(0, room.rows)
-    .map((check) => [name(check), result(check), code(short(check.sha)), elapsed(check.seconds)]);
-  const outputs = failuresFirst
-    .filter((check) => check.result !== "pass" && check.output)
-    .slice(0, Math.ceil(room.rows / 8))
-    .map((check, at) =>
-      details(
-        "From the failing output",
-        blocks(name(check), codeBlock(defuse(tail(check.output, room.text / 2)))),
-        at === 0,
-      ),
-    );
-  return blocks(
-    "### Checks",
-    verify.length === 0
-      ? "No command was run, as there is no change to check."
-      : table(["Command", "Result", "Commit", "Time"], rows),
-    verify.length > rows.length && `…and ${verify.length - rows.length} more in the log.`,
-    ...outputs,
-    verify.length > 0 &&
-      `nightloop ran each in a clean sandbox. The change is ${plural(size.lines, "line")} from ${code(short(base))}, of ${size.limit} allowed.`,
-  );
-}
-
-function criteriaSection({ brief }: Judged, room: Room): string {
-  return blocks(
-    "### What was asked",
-    bullets(brief.criteria, room.rows, (text) => words(clip(text, room.text / 8))),
-    `Done when: ${words(clip(brief.stop, room.text / 8))}`,
-  );
-}
-
 function footer(task: Task, { account, judged }: Judged, { log }: Place): string {
   const { spent } = task;
   const facts = [
     `Goal ${code(task.goal)}`,
     account?.agent && words(clip(account.agent, 200)),
-    `${plural(spent.turns, "turn")} in ${elapsed(spent.seconds)}, judged in ${elapsed(judged.seconds)}`,
+    `${plural(spent.turns, "turn")} in ${elapsed(spent.seconds)}, judged in ${elapsed(judged.seconds + (judged.evidence.acceptance?.seconds ?? 0))}`,
     dollars(spent.dollars),
     log,
   ];

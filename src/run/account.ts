@@ -1,8 +1,9 @@
+import { whyIdle } from "../plan/idle.ts";
 import type { Plan, Step } from "../plan/plan.ts";
-import { blocks, bullets, codeBlock, table, words } from "../publish/markdown.ts";
 import { withoutInkless } from "../task/issue/visible.ts";
+import { blocks, bullets, codeBlock, table, words } from "../task/markdown.ts";
 import { clip, dollars } from "../task/words.ts";
-import { type Night, whyIdle } from "./run.ts";
+import type { Night } from "./run.ts";
 
 // What a run or a plan says for itself, in a terminal and in the step summary.
 
@@ -12,8 +13,16 @@ function oneLine(text: string): string {
   return clip(withoutInkless(text).replace(/\s+/g, " "), 100);
 }
 
-function stepLine({ kind, task }: Step): string {
-  const verb = { start: "Start", resume: "Resume", judge: "Judge a person's push to" }[kind];
+export function stepLine(step: Step): string {
+  if (step.kind === "batch") return `Start the next batch of ${step.opening.name}, if any items are left`;
+  if (step.kind === "command") return `Answer ${step.command.author} on the status issue`;
+  const { task } = step;
+  const verb = {
+    start: "Start",
+    resume: "Resume",
+    judge: "Judge a person's push to",
+    answer: "Answer a request about",
+  }[step.kind];
   return `${verb} ${task.issue ? `#${task.issue.number}` : task.id} (${task.goal}): ${oneLine(task.title)}`;
 }
 
@@ -22,20 +31,29 @@ function skipLines(plan: Plan | undefined): string[] {
 }
 
 export function planLines(plan: Plan): string[] {
-  return [...(plan.steps.length > 0 ? plan.steps.map(stepLine) : [`Idle. ${whyIdle(plan)}`]), ...skipLines(plan)];
+  return [
+    ...(plan.steps.length > 0 ? plan.steps.map(stepLine) : [`Idle. ${whyIdle(plan)}`]),
+    ...skipLines(plan),
+    ...plan.goals.map(({ name, state }) => `Goal ${name}: ${state}`),
+  ];
 }
 
 export function planJson(plan: Plan): object {
   return {
     work: plan.steps.length > 0,
     workers: plan.steps.length,
-    steps: plan.steps.map(({ kind, task }) => ({
-      kind,
-      task: task.id,
-      goal: task.goal,
-      issue: task.issue?.number ?? null,
-      title: task.title,
-    })),
+    steps: plan.steps.map((step) =>
+      step.kind === "batch" || step.kind === "command"
+        ? { kind: step.kind, goal: step.kind === "batch" ? step.opening.name : null }
+        : {
+            kind: step.kind,
+            goal: step.task.goal,
+            task: step.task.id,
+            issue: step.task.issue?.number ?? null,
+            title: step.task.title,
+          },
+    ),
+    goals: plan.goals.map(({ name, state, why }) => ({ name, state, reason: why ?? null })),
     skipped: plan.skipped.map(({ issue, title, goal, kind, why }) => ({ issue, title, goal, kind, reason: why })),
     holds: plan.holds.map(({ kind, why }) => ({ kind, reason: why })),
   };
@@ -45,7 +63,7 @@ export function planJson(plan: Plan): object {
 export function nightLines({ result, why, plan }: Night): string[] {
   if (result === "fault") return [];
   if (result === "interrupted") return [`Interrupted. ${why} A later run carries on.`];
-  return [...skipLines(plan).slice(0, MOST_SKIPS_SHOWN), `${result === "idle" ? "Idle" : "Finished"}. ${why}`];
+  return [...skipLines(plan).slice(0, MOST_SKIPS_SHOWN), `${result === "worked" ? "Finished" : "Idle"}. ${why}`];
 }
 
 function skipSummary(plan: Plan | undefined): string | undefined {
@@ -73,7 +91,7 @@ export function nightSummary({ result, why, worked, plan }: Night): string {
     dollars(task.spent.dollars),
   ]);
   return blocks(
-    `## nightloop: ${result}`,
+    `## nightloop: ${["worked", "fault", "interrupted"].includes(result) ? result : "idle"}`,
     rows.length > 0 && table(["Pull request", "Task", "Outcome", "Cost"], rows),
     result === "fault" ? codeBlock(why) : words(why),
     result !== "fault" && skipSummary(plan),

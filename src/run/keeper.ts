@@ -1,5 +1,6 @@
+import type { Neighbour } from "../attempt/prompt.ts";
 import type { Refusal } from "../git/remote.ts";
-import type { TaskRecord } from "../task/record.ts";
+import type { Judged, TaskRecord } from "../task/record.ts";
 import type { Sha, Task } from "../task/task.ts";
 
 export type Saving = {
@@ -9,13 +10,20 @@ export type Saving = {
   branch?: { from: Sha | undefined; to: Sha };
 };
 
-/** Where a task's progress is kept: the ledger, under a lease, or memory for `try`. */
+/** Where the default branch and the task's own branch are now, with the merge base of the two. All are fetched. */
+export type Heads = { defaultHead: Sha; branch: { head: Sha; base: Sha } | undefined };
+
+/** The world around a task: the ledger and GitHub, under a lease, or memory and a clone for `try`. */
 export interface Keeper {
   readonly task: Task;
-  /** The most that this run may spend on the task. */
-  readonly allowance: number;
+  readonly neighbours: readonly Neighbour[];
+  readonly flagsAllowed: number;
   /** Saves all of it or, if the remote refuses, none. */
   save(saving: Saving): Promise<Refusal | undefined>;
-  /** The default branch's head as it is now, fetched. */
-  latestBase(): Promise<Sha>;
+  /** Sets aside as much of this as the budgets allow, and gives that. If they allow none, it interrupts the run. */
+  reserve(dollars: number): Promise<number>;
+  isWanted(): Promise<boolean>;
+  heads(): Promise<Heads>;
+  /** Shows people a verdict that is not final yet. */
+  show(record: Judged): Promise<void>;
 }

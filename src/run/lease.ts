@@ -1,29 +1,32 @@
-import { goalNamed } from "../contract/schema.ts";
+import { type Contract, goalNamed } from "../contract/schema.ts";
 import type { RefUpdate, Refusal } from "../git/remote.ts";
 import { writeRecord } from "../ledger/records.ts";
 import { capHold, dollarsLeftToday, slotsTaken, spendingHold } from "../plan/limits.ts";
-import type { Step } from "../plan/plan.ts";
-import { Fault, messageOf } from "../task/fault.ts";
+import { messageOf } from "../task/fault.ts";
 import { Interruption } from "../task/interruption.ts";
 import { type Ledger, taskIn, withSpend, withTask } from "../task/ledger.ts";
-import { branchOf, isLeased, recordRefOf, type Sha, type Task } from "../task/task.ts";
-import type { Keeper, Saving } from "./keeper.ts";
+import { branchOf, isLeased, isSameTask, recordRefOf, type Task } from "../task/task.ts";
+import type { Saving } from "./keeper.ts";
 import type { Loop } from "./loop.ts";
-import { type Observation, withoutDeadLeases } from "./observe.ts";
+import type { Observation } from "./observe.ts";
 import { thisMachine } from "./process.ts";
 import { pushFault } from "./push-fault.ts";
 
+type Also = (ledger: Ledger) => Ledger;
+export type Leasing = Pick<Loop, "id" | "store" | "remote" | "leaseMs" | "say" | "stop">;
+
 /** A run's hold on a task. Every save renews it, and none lands once another run has taken it. */
-export class Held implements Keeper {
+export class Lease {
   task: Task;
-  readonly allowance: number;
-  readonly #loop: Loop;
+  /** As of the last swap. */
+  ledger: Ledger;
+  readonly #loop: Leasing;
   readonly #renewal: NodeJS.Timeout;
   #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(loop: Loop, task: Task) {
+  constructor(loop: Leasing, ledger: Ledger, task: Task) {
     this.task = task;
-    this.allowance = task.lease?.reserved ?? 0;
+    this.ledger = ledger;
     this.#loop = loop;
     this.#renewal = setInterval(() => {
       if ((this.task.lease?.until ?? 0) - Date.now() > loop.leaseMs / 2) return;
@@ -31,19 +34,7 @@ export class Held implements Keeper {
     }, loop.leaseMs / 10).unref();
   }
 
-  async latestBase(): Promise<Sha> {
-    const { defaultBranch } = await this.#loop.github.observe({
-      labels: [],
-      issues: [],
-      pulls: [],
-      branches: [],
-      closedPullsToo: false,
-    });
-    await this.#loop.remote.fetchCommits([defaultBranch.head]);
-    return defaultBranch.head;
-  }
-
-  save({ task: changes, record, branch }: Saving): Promise<Refusal | undefined> {
+  save({ task: changes, record, branch }: Saving, also: Also = (ledger) => ledger): Promise<Refusal | undefined> {
     return this.#inTurn(async () => {
       const { remote, leaseMs } = this.#loop;
       const next: Task = { ...this.task, ...changes };
@@ -54,18 +45,46 @@ export class Held implements Keeper {
       }
       const cost = next.spent.dollars - this.task.spent.dollars;
       next.lease &&= { ...next.lease, until: Date.now() + leaseMs, reserved: Math.max(0, next.lease.reserved - cost) };
-      return this.#swap(next, (ledger) => withSpend(ledger, next.goal, cost, Date.now()), refs);
+      return this.#swap(
+        (ledger) => also(withSpend(withTask(ledger, next.id, next), next.goal, cost, Date.now())),
+        refs,
+      );
     });
   }
 
+  async reserve(contract: Contract, dollars: number): Promise<number> {
+    // Sums of prices carry rounding, which must not cost a push or read as a limit.
+    const isCovered = (): boolean => (this.task.lease?.reserved ?? 0) >= dollars - 1e-9;
+    if (isCovered()) return dollars;
+    let why: string | undefined;
+    await this.#inTurn(() =>
+      this.#swap((ledger) => {
+        const { amount, hold } = reservation(
+          contract,
+          withTask(ledger, this.task.id, { ...this.task, lease: undefined }),
+          this.task,
+          dollars,
+        );
+        why = hold;
+        return withTask(ledger, this.task.id, {
+          ...this.task,
+          lease: this.task.lease && { ...this.task.lease, reserved: amount },
+        });
+      }),
+    );
+    if (why !== undefined) throw new Interruption(why);
+    return isCovered() ? dollars : (this.task.lease?.reserved ?? 0);
+  }
+
   /** A task on which nothing was done is forgotten, so that its issue is as eligible as before. */
-  async release(changes: Partial<Task> = {}, limitedUntil?: number): Promise<void> {
+  async release(changes: Partial<Task> = {}, also: Also = (ledger) => ledger): Promise<void> {
     clearInterval(this.#renewal);
     const refusal = await this.#inTurn(() => {
-      const isUntouched =
-        this.task.progress.at === "attempting" && this.task.record === undefined && this.task.crashes === 0;
-      const next = isUntouched ? undefined : { ...this.task, ...changes, lease: undefined };
-      return this.#swap(next, (ledger) => (limitedUntil === undefined ? ledger : { ...ledger, limitedUntil }), []);
+      const { id, progress, record, crashes, pull } = this.task;
+      const isUntouched = progress.at === "attempting" && record === undefined && pull === undefined && crashes === 0;
+      return this.#swap((ledger) =>
+        also(withTask(ledger, id, isUntouched ? undefined : { ...this.task, ...changes, lease: undefined })),
+      );
     });
     if (refusal) throw pushFault(refusal, "the ledger");
   }
@@ -76,77 +95,93 @@ export class Held implements Keeper {
     return next;
   }
 
-  async #swap(
-    next: Task | undefined,
-    also: (ledger: Ledger) => Ledger,
-    refs: RefUpdate[],
-  ): Promise<Refusal | undefined> {
+  async #swap(change: Also, refs: RefUpdate[] = []): Promise<Refusal | undefined> {
     const { store, id: run } = this.#loop;
     const { id } = this.task;
     const result = await store.swap(
-      (ledger) => (taskIn(ledger, id)?.lease?.run === run ? also(withTask(ledger, id, next)) : undefined),
+      (ledger) => (taskIn(ledger, id)?.lease?.run === run ? change(ledger) : undefined),
       refs,
     );
     if (result.kind === "refused") return result.refusal;
-    if (result.kind === "moved") {
-      throw new Fault(
-        `The branch ${branchOf(this.task)} holds commits that nightloop did not expect, so it pushed nothing.`,
-        {
-          remedy: "Rename or delete that branch. The work is saved, and the next run pushes it.",
-        },
-      );
-    }
     if (result.kind === "declined") {
+      clearInterval(this.#renewal);
       const lost = new Interruption(`Another run has taken over ${id}.`);
       this.#loop.stop(lost);
       throw lost;
     }
-    this.task = next ?? this.task;
+    this.ledger = result.ledger;
+    // A lost reply can come back with a later ledger, in which the task is already another run's.
+    const stored = taskIn(result.ledger, id);
+    if (stored && (stored.lease?.run ?? run) === run) this.task = stored;
     return undefined;
   }
 }
 
+function reservation(
+  contract: Contract,
+  ledger: Ledger,
+  task: Task,
+  dollars: number,
+): { amount: number; hold?: string | undefined } {
+  const goal = goalNamed(contract, task.goal);
+  if (!goal) return { amount: 0 };
+  const hold = spendingHold(contract, task.goal, goal, ledger, Date.now())?.why;
+  return {
+    amount: hold ? 0 : Math.max(0, Math.min(dollars, dollarsLeftToday(contract, task.goal, goal, ledger, Date.now()))),
+    hold,
+  };
+}
+
+export type Claim = {
+  /** As the plan saw it, or made it. */
+  task: Task;
+  isNew: boolean;
+  changes: Partial<Task>;
+  /** What to reserve for an attempt that is about to run. */
+  dollars?: number | undefined;
+  also?: Also | undefined;
+};
+
 /** Takes the lease, checking the cap and reserving the budget in the same swap. Nothing, if another run was quicker. */
 export async function takeLease(
-  loop: Loop,
-  seen: Observation,
-  step: Step,
-  changes: Partial<Task>,
-): Promise<Held | undefined> {
+  loop: Leasing,
+  seen: Pick<Observation, "contract" | "catchUp">,
+  { task: planned, isNew, changes, dollars, also }: Claim,
+): Promise<Lease | undefined> {
   const { contract } = seen;
   const result = await loop.store.swap((stored) => {
     const now = Date.now();
-    const ledger = withoutDeadLeases(seen.catchUp(stored));
-    const current = taskIn(ledger, step.task.id);
-    if (step.kind === "start") {
-      const isTaken =
-        current ||
-        ledger.tasks.some((task) => !task.closed && task.issue && task.issue.number === step.task.issue?.number);
-      if (isTaken || capHold(contract, slotsTaken(ledger))) return undefined;
-    } else if (
-      !current ||
-      current.closed ||
-      isLeased(current, now) ||
-      current.record !== step.task.record ||
-      current.published !== step.task.published
-    ) {
-      return undefined;
-    }
-    const task = { ...(current ?? step.task), ...changes };
-    const goal = goalNamed(contract, task.goal);
-    let reserved = 0;
-    if (goal && task.progress.at === "attempting") {
-      if (spendingHold(contract, task.goal, goal, ledger, now)) return undefined;
-      reserved = Math.max(
-        0,
-        Math.min(goal.budget.dollars - task.spent.dollars, dollarsLeftToday(contract, task.goal, goal, ledger, now)),
-      );
-    }
-    const lease = { run: loop.id, machine: thisMachine(), pid: process.pid, until: now + loop.leaseMs, reserved };
+    const ledger = seen.catchUp(stored);
+    const current = taskIn(ledger, planned.id);
+    const isRival = (task: Task): boolean =>
+      !task.closed &&
+      (planned.issue ? task.issue?.number === planned.issue.number : task.goal === planned.goal && !task.issue);
+    // The step was planned for the task as it then stood, so any change to it calls for a new plan.
+    const isStale = isNew
+      ? current || ledger.tasks.some(isRival) || capHold(contract, slotsTaken(ledger))
+      : !current || isLeased(current, now) || !isSameTask(current, planned);
+    if (isStale) return undefined;
+    const { amount, hold } =
+      dollars === undefined ? { amount: 0, hold: undefined } : reservation(contract, ledger, planned, dollars);
+    if (hold) return undefined;
+    const lease = {
+      run: loop.id,
+      machine: thisMachine(),
+      pid: process.pid,
+      until: now + loop.leaseMs,
+      reserved: amount,
+    };
     // A lease that was never released belonged to a run that died.
-    return withTask(ledger, task.id, { ...task, lease, crashes: task.crashes + (task.lease ? 1 : 0) });
+    const leased = withTask(ledger, planned.id, {
+      ...planned,
+      ...changes,
+      lease,
+      crashes: planned.crashes + (planned.lease ? 1 : 0),
+    });
+    return also?.(leased) ?? leased;
   });
   if (result.kind === "refused") throw pushFault(result.refusal, "the ledger");
-  const task = result.kind === "swapped" ? taskIn(result.ledger, step.task.id) : undefined;
-  return task && new Held(loop, task);
+  if (result.kind === "declined") return undefined;
+  const task = taskIn(result.ledger, planned.id);
+  return task?.lease?.run === loop.id ? new Lease(loop, result.ledger, task) : undefined;
 }

@@ -29,6 +29,7 @@ export type Footprint = Host & {
 
 export type Loop = Footprint & {
   id: string;
+  startedAt: number;
   hosting: Hosting;
   github: GitHub;
   remote: Remote;
@@ -63,12 +64,18 @@ export async function withFootprint<T>(host: Host, work: (footprint: Footprint) 
 
 export function withLoop<T>(host: Host, work: (loop: Loop) => Promise<T>): Promise<T> {
   const hosting = readHosting(host.settings.env);
-  return withFootprint(host, (footprint) => {
-    const remote = new Remote(footprint.repository, hosting.gitUrl, hosting.token);
-    const github = openGitHub(hosting, footprint.signal, host.say);
+  return withFootprint(host, async (footprint) => {
+    const { signIn } = hosting;
+    const token =
+      "token" in signIn
+        ? async (): Promise<string> => signIn.token
+        : (await import("../github/app.ts")).appTokens(signIn, hosting, (minted) => host.settings.secrets.push(minted));
+    const remote = new Remote(footprint.repository, hosting.gitUrl, token);
+    const github = openGitHub({ ...hosting, token }, footprint.signal, host.say);
     return work({
       ...footprint,
       id: randomUUID().slice(0, 13),
+      startedAt: Date.now(),
       hosting,
       github,
       remote,

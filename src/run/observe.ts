@@ -1,6 +1,7 @@
 import pLimit from "p-limit";
 import { contractTooLarge, parseContract } from "../contract/parse.ts";
 import { CONTRACT_PATHS, type Contract } from "../contract/schema.ts";
+import { unheardCommands } from "../plan/commands.ts";
 import type { Unknowns } from "../plan/eligibility.ts";
 import { type Plan, plan } from "../plan/plan.ts";
 import { applyUpdates, reconcile } from "../plan/reconcile.ts";
@@ -20,7 +21,7 @@ export type Observation = {
   catchUp: (ledger: Ledger) => Ledger;
 };
 
-export function withoutDeadLeases(ledger: Ledger): Ledger {
+function withoutDeadLeases(ledger: Ledger): Ledger {
   const tasks = ledger.tasks.map((task) =>
     task.lease && hasDied(task.lease) ? { ...task, lease: { ...task.lease, until: 0 } } : task,
   );
@@ -34,7 +35,7 @@ export async function observe(loop: Loop, thorough: boolean): Promise<Observatio
   const ask = (labels: string[]): Promise<Snapshot> =>
     loop.github.observe({
       labels,
-      issues: unfinished.flatMap((task) => (task.progress.at === "attempting" && task.issue ? task.issue.number : [])),
+      issues: unfinished.flatMap((task) => task.issue?.number ?? []),
       pulls: unfinished.flatMap((task) => task.pull ?? []),
       branches: unfinished.filter((task) => task.pull === undefined && task.progress.at !== "attempting").map(branchOf),
       closedPullsToo: stored === undefined,
@@ -52,9 +53,14 @@ export async function observe(loop: Loop, thorough: boolean): Promise<Observatio
     const recovered = stored ? [] : updates.flatMap(({ after }) => (after && !after.closed ? after.id : []));
     const rebuilt =
       recovered.length > 0 ? { rebuilt: { contract: snapshot.contract?.blob ?? "", tasks: recovered } } : {};
+    // Once is enough to learn that someone may not give orders.
+    const ignored = unheardCommands(snapshot, before).flatMap(({ id, author = "" }) =>
+      snapshot.writers.get(author) === false ? id : [],
+    );
     const catchUp = (ledger: Ledger): Ledger => ({
       ...applyUpdates(withoutDeadLeases(ledger), updates),
       labels,
+      heard: [...new Set([...ledger.heard, ...ignored])],
       ...rebuilt,
     });
     const ledger = catchUp(before);

@@ -1,98 +1,77 @@
 import { heartbeat } from "../health/heartbeat.ts";
-import type { Plan, Step } from "../plan/plan.ts";
+import { idleResultOf, whyIdle } from "../plan/idle.ts";
+import type { Plan } from "../plan/plan.ts";
 import { explain } from "../task/fault.ts";
 import { Interruption } from "../task/interruption.ts";
 import type { RunRecord } from "../task/ledger.ts";
-import { plural } from "../task/words.ts";
+import { type Course, drain } from "./drain.ts";
 import { type Host, type Loop, withLoop } from "./loop.ts";
 import { type Observation, observe } from "./observe.ts";
-import { pushFault } from "./push-fault.ts";
+import { recordRun, sweepRefs } from "./record.ts";
+import { StatusIssue } from "./status.ts";
 import type { Worked } from "./work.ts";
-import type { Workshop } from "./workshop.ts";
-
-const RUNS_KEPT = 2000;
-/** A step that another run keeps winning is left to it. */
-const MOST_LOST_RACES = 3;
 
 export type Night = Pick<RunRecord, "result" | "why"> & { worked: Worked[]; plan: Plan | undefined };
 
 /** One run: drains the queue, records what became of it, and pings. A fault is its result, not an exception. */
 export async function run(host: Host): Promise<Night> {
-  const night: Night = { result: "idle", why: "", worked: [], plan: undefined };
+  const course: Course = { worked: [], succeeded: new Set(), failed: new Map() };
   const ping = heartbeat(host.settings.heartbeatUrl, (text) => host.say(`Warning: ${text}`));
   const started = ping("start", "");
   try {
-    await withLoop(host, (loop) => runLoop(loop, night));
+    await withLoop(host, (loop) => runLoop(loop, course));
   } catch (error) {
-    await conclude(host, night, error);
+    // A failure to record a fault is only that fault again.
+    if (course.failed.size === 0) course.failed.set("run", await redacted(host, explain(error)));
   }
+  const night = nightOf(course);
   await started;
   await ping(night.result === "fault" ? "fail" : "success", night.why);
   return night;
 }
 
-async function runLoop(loop: Loop, night: Night): Promise<void> {
-  const at = Date.now();
-  let seen: Observation | undefined;
-  let workshop: Workshop | undefined;
-  const tries = new Map<string, number>();
-  const keyOf = (step: Step): string => `${step.task.id} ${step.kind === "judge" ? step.head : ""}`;
+async function runLoop(loop: Loop, course: Course): Promise<void> {
+  const status = new StatusIssue(loop);
   try {
-    for (;;) {
-      loop.signal.throwIfAborted();
-      seen = await observe(loop, false);
-      night.plan = seen.plan;
-      const step = seen.plan.steps.find((each) => (tries.get(keyOf(each)) ?? 0) < MOST_LOST_RACES);
-      if (!step) break;
-      tries.set(keyOf(step), (tries.get(keyOf(step)) ?? 0) + 1);
-      // Loaded only now, so that an idle run pays for none of it.
-      const [{ Workshop }, { work }] = await Promise.all([import("./workshop.ts"), import("./work.ts")]);
-      workshop ??= new Workshop(loop, loop.hosting.gitUrl);
-      const worked = await work(loop, workshop, seen, step);
-      if (worked) night.worked.push(worked);
-    }
-    night.result = night.worked.length > 0 ? "worked" : "idle";
-    night.why = whyIdle(seen.plan);
+    await drain(loop, course, status);
+    course.succeeded.add("run");
   } catch (error) {
-    await conclude(loop, night, error);
+    if (error instanceof Interruption) course.interruption = error;
+    else course.failed.set("run", explain(error));
   }
-  await workshop?.close();
+  for (const [step, message] of course.failed) course.failed.set(step, await redacted(loop, message));
+  if (course.interruption) course.interruption.message = await redacted(loop, course.interruption.message);
+  await course.workshop?.close();
 
-  // Without an observation, a missing ledger could be one that has yet to be rebuilt.
-  if (!seen && !(await loop.store.read().catch(() => undefined))) return;
-  const record: RunRecord = {
-    at,
-    seconds: (Date.now() - at) / 1000,
-    result: night.result,
-    why: night.why.slice(0, 300),
-  };
-  try {
-    const swap = await loop.store.swap((ledger) => ({
-      ...(seen?.catchUp(ledger) ?? ledger),
-      runs: [...ledger.runs.slice(1 - RUNS_KEPT), record],
-    }));
-    if (swap.kind === "refused") throw pushFault(swap.refusal, "the ledger");
-  } catch (error) {
-    if (night.result !== "fault") throw error;
+  if (!course.seen) {
+    // Without an observation, a missing ledger could be one that has yet to be rebuilt, so none is begun.
+    const [ledger, snapshot] = await Promise.all([loop.store.read(), loop.github.observe({ closedPullsToo: true })]);
+    status.saw(snapshot);
+    if (!ledger && snapshot.pulls.length > 0) return;
   }
+  const { ledger, notices } = await recordRun(loop, course, status, nightOf(course));
+  // Health comes from the ledger, so a fault that another worker met makes this run red too.
+  for (const { step, message } of ledger.faults) course.failed.set(step, message);
+  await status.show(course.seen, ledger);
+  for (const { issue, body } of notices)
+    await loop.github
+      .comment(issue, body)
+      .catch((error) => loop.say(`Warning: #${issue} could not be told. ${explain(error)}`));
+  if (!loop.signal.aborted) await sweepRefs(loop, ledger);
 }
 
-async function conclude(host: Host, night: Night, error: unknown): Promise<void> {
-  const { openScanner } = await import("../secrets/scanner.ts");
-  night.result = error instanceof Interruption ? "interrupted" : "fault";
-  night.why = await openScanner(() => host.settings.secrets).redact(
-    error instanceof Interruption ? error.message : explain(error),
-  );
+function nightOf({ failed, interruption, worked, seen }: Course): Night {
+  const rest = { worked, plan: seen?.plan };
+  if (failed.size > 0) return { ...rest, result: "fault", why: [...new Set(failed.values())].join("\n\n") };
+  if (interruption || !seen) return { ...rest, result: "interrupted", why: interruption?.message ?? "" };
+  return { ...rest, result: worked.length > 0 ? "worked" : idleResultOf(seen.plan), why: whyIdle(seen.plan) };
 }
 
-export function whyIdle({ holds, skipped }: Plan): string {
-  if (holds.length > 0) return holds.map((hold) => hold.why).join(" ");
-  return skipped.length > 0
-    ? `Nothing is eligible: ${plural(skipped.length, "labelled issue")} skipped.`
-    : "Nothing is eligible: no open issue carries a goal's label.";
+async function redacted(host: Host, text: string): Promise<string> {
+  return (await import("../secrets/scanner.ts")).openScanner(() => host.settings.secrets).redact(text);
 }
 
 /** What the next run would do. It writes nothing. */
-export async function lookAhead(host: Host, thorough: boolean): Promise<Plan> {
-  return withLoop(host, async (loop) => (await observe(loop, thorough)).plan);
+export async function lookAhead(host: Host, thorough: boolean): Promise<Observation> {
+  return withLoop(host, (loop) => observe(loop, thorough));
 }

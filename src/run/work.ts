@@ -1,102 +1,142 @@
 import { goalNamed } from "../contract/schema.ts";
-import { readRecord } from "../ledger/records.ts";
-import { briefFor } from "../plan/eligibility.ts";
-import type { Step } from "../plan/plan.ts";
-import { headlineOf, type Judged } from "../publish/body.ts";
-import { publish } from "../publish/publish.ts";
-import { explain, Fault } from "../task/fault.ts";
-import { Interruption } from "../task/interruption.ts";
-import { withoutInkless } from "../task/issue/visible.ts";
-import type { Brief, TaskRecord } from "../task/record.ts";
-import { BRANCH_PREFIX, type Outcome, type Task } from "../task/task.ts";
+import type { TaskStep } from "../plan/plan.ts";
+import { headlineOf } from "../publish/body.ts";
+import { type Press, publish, retract } from "../publish/publish.ts";
+import { explain } from "../task/fault.ts";
+import { Interruption, Withdrawn } from "../task/interruption.ts";
+import type { Judged } from "../task/record.ts";
+import { refText } from "../task/snapshot.ts";
+import { isParked, type Outcome, type Task } from "../task/task.ts";
 import { advance } from "./advance.ts";
-import { type Held, takeLease } from "./lease.ts";
+import { recordAnswer, sendReply } from "./answer.ts";
+import { loadRecord } from "./brief.ts";
+import { claimFor } from "./claim.ts";
+import { type Lease, takeLease } from "./lease.ts";
 import type { TaskLog } from "./log.ts";
 import type { Loop } from "./loop.ts";
-import { lookUp, type Observation } from "./observe.ts";
+import type { Observation } from "./observe.ts";
+import { keeperOnGitHub, type OnProgress } from "./on-github.ts";
 import type { Workshop } from "./workshop.ts";
 
 export type Worked = { task: Task; outcome: Outcome; headline: string; pull: number; url: string };
 
-/** Leases a step's task and takes it to a published PR. Nothing, if another run got to it first. */
-export async function work(loop: Loop, workshop: Workshop, seen: Observation, step: Step): Promise<Worked | undefined> {
-  if (seen.snapshot.branchInTheWay) {
-    const name = BRANCH_PREFIX.slice(0, -1);
-    throw new Fault(`A branch named ${name} exists, so git cannot make branches under ${BRANCH_PREFIX}.`, {
-      remedy: `Rename or delete the branch ${name}.`,
-    });
-  }
-  const changes: Partial<Task> = { title: await workshop.scanner.redact(withoutInkless(step.task.title)) };
-  if (step.kind === "judge") {
-    const base = (await loop.github.mergeBase(seen.snapshot.defaultBranch.head, step.head)) ?? step.task.progress.base;
-    changes.progress = { at: "judging", base, head: step.head };
-  }
-  const held = await takeLease(loop, seen, step, changes);
-  if (!held) return undefined;
+/** `lost`: another run got to the step first. */
+export type Done = Worked | "done" | "lost";
 
+const VERBS = {
+  start: "Starting",
+  batch: "Starting",
+  resume: "Resuming",
+  judge: "Judging a person's push to",
+  answer: "Answering a request about",
+};
+
+/** Leases a step's task and does the step: mostly, all the way to a published verdict. */
+export async function work(
+  loop: Loop,
+  workshop: Workshop,
+  seen: Observation,
+  step: TaskStep,
+  onProgress: OnProgress,
+): Promise<Done> {
+  const claim = await claimFor(loop, workshop, seen, step);
+  if (!claim) return "done";
+  const lease = await takeLease(loop, seen, claim);
+  if (!lease) return "lost";
+  const press: Press = {
+    github: loop.github,
+    scanner: workshop.scanner,
+    defaultBranch: seen.snapshot.defaultBranch.name,
+    webUrl: loop.hosting.webUrl,
+  };
   let log: TaskLog | undefined;
   try {
-    log = workshop.beginLog(held.task.id);
-    const verb = { start: "Starting", resume: "Resuming", judge: "Judging a person's push to" }[step.kind];
-    log.say(`${verb} ${held.task.issue ? `#${held.task.issue.number}` : held.task.id}: ${held.task.title}`);
-    const record = await settle(loop, workshop, seen, step, held, log);
-    const pull = await publish(loop.github, workshop.scanner, held.task, record, seen.snapshot.defaultBranch.name);
-    await held.release({ pull: pull.number, published: true });
-    log.say(`Published ${pull.url}`);
+    const { id, issue, title } = lease.task;
+    log = workshop.beginLog(id);
+    log.say(`${VERBS[step.kind]} ${issue ? `#${issue.number}` : id}: ${title}`);
+    if (step.kind === "answer") await recordAnswer(loop, workshop, seen, lease, step);
+    await takeBack(press, lease);
+    if (lease.task.reply) {
+      await sendReply(loop, seen, lease.task);
+      await lease.release({ reply: undefined });
+      return "done";
+    }
+    const record = await verdictOn(loop, workshop, seen, press, lease, log, onProgress);
+    const pull = await publish(press, lease.task, record);
     const { verdict } = record.judged;
+    const waitingOn = isParked(lease.task, "blocked")
+      ? (lease.task.waitingOn ?? (await openIssuesNamed(loop, lease.task, record)))
+      : undefined;
+    await lease.release({ pull: pull.number, published: true, markedReady: verdict.outcome === "ready", waitingOn });
+    log.say(`Published ${pull.url}`);
     return {
-      task: held.task,
+      task: lease.task,
       outcome: verdict.outcome,
       headline: headlineOf(verdict),
       pull: pull.number,
       url: pull.url,
     };
   } catch (error) {
+    if (error instanceof Withdrawn) {
+      log?.say("Stopping: the task is no longer wanted.");
+      await lease.release();
+      return "done";
+    }
     log?.detail(error instanceof Interruption ? error.message : explain(error));
+    const limitedUntil = error instanceof Interruption ? error.until : undefined;
     // The first error is the one to report. A lease that cannot be released runs out by itself.
-    await held.release({}, error instanceof Interruption ? error.until : undefined).catch(() => {});
+    await lease
+      .release({}, (ledger) => ({ ...ledger, limitedUntil: limitedUntil ?? ledger.limitedUntil }))
+      .catch(() => {});
     throw error;
   } finally {
     await log?.flush();
   }
 }
 
-async function settle(
+/** A PR must not go on showing a verdict once the ledger has moved past it. */
+async function takeBack(press: Press, lease: Lease): Promise<void> {
+  const { pull, progress, published } = lease.task;
+  if (pull === undefined || progress.at === "settled" || !published) return;
+  await retract(press, { ...lease.task, pull });
+  await lease.save({ task: { published: false, markedReady: false } });
+}
+
+async function verdictOn(
   loop: Loop,
   workshop: Workshop,
   seen: Observation,
-  step: Step,
-  keeper: Held,
+  press: Press,
+  lease: Lease,
   log: TaskLog,
+  onProgress: OnProgress,
 ): Promise<Judged> {
-  const { task } = keeper;
-  const { progress } = task;
-  const goal = goalNamed(seen.contract, task.goal);
-  const stored = task.record === undefined ? undefined : await readRecord(loop.remote, task.id, task.record);
-  if (progress.at === "settled" || !goal) return stored as Judged;
-
-  const issue = seen.snapshot.issues.find((each) => each.number === task.issue?.number);
-  let brief: Brief = stored?.brief ?? {
-    title: task.title,
-    text: "",
-    comments: [],
-    criteria: [],
-    items: [],
-    stop: goal.stop,
-  };
-  if (issue && progress.at === "attempting" && step.kind !== "judge") {
-    await lookUp(loop, seen.snapshot, [
-      { logins: issue.comments.flatMap((comment) => comment.author ?? []), blockers: [] },
-    ]);
-    brief = briefFor(issue, goal, seen.snapshot);
-  }
-  const record: TaskRecord = { files: {}, ...stored, brief };
+  const { progress } = lease.task;
+  const goal = goalNamed(seen.contract, lease.task.goal);
+  const record = await loadRecord(loop, seen, lease.task, progress.at === "attempting");
+  if (progress.at === "settled" || !goal) return record as Judged;
+  const commits =
+    progress.at === "attempting" ? [progress.parent, progress.asked?.merge ?? progress.parent] : [progress.head];
   const [workspace] = await Promise.all([
     workshop.workspace(seen.contract),
-    loop.remote.fetchCommits([progress.base, progress.at === "attempting" ? progress.parent : progress.head]),
+    loop.remote.fetchCommits([progress.base, ...commits]),
+    onProgress(lease.ledger),
   ]);
+  const keeper = keeperOnGitHub(loop, seen, press, lease, goal, onProgress);
   return advance(
     { keeper, workspace, goal, log, logUrl: loop.hosting.runUrl, checkpointMs: loop.leaseMs * 0.4 },
     record,
   );
+}
+
+/** The open issues that a blocked agent named. Its word only says what to watch: it takes a person to close one. */
+async function openIssuesNamed({ github }: Loop, task: Task, { account }: Judged): Promise<number[]> {
+  const said = [account?.summaries.at(-1), ...(account?.flagged.map(({ reason }) => reason) ?? [])].join("\n");
+  const numbers = new Set([...said.matchAll(/(?<![\w/])#(\d{1,9})\b/g)].map((match) => Number(match[1])));
+  const refs = [...numbers]
+    .filter((number) => number !== task.issue?.number && number !== task.pull)
+    .slice(0, 20)
+    .map((number) => ({ number }));
+  const states = await github.blockerStates(refs);
+  return refs.filter((ref) => states.get(refText(ref)) === "open").map(({ number }) => number);
 }

@@ -23,6 +23,7 @@ export class Workshop {
   }
 
   beginLog(task: string): TaskLog {
+    void this.#log?.flush();
     this.#log = new TaskLog(this.#footprint.logFolder(task), this.scanner, this.#footprint.say);
     return this.#log;
   }
@@ -32,7 +33,7 @@ export class Workshop {
     if (this.#open?.key === key) return this.#open.workspace;
     await this.close();
     const { settings, scratch, repository, signal } = this.#footprint;
-    const { env, cache, model } = settings;
+    const { env, cache, model, setupSecrets } = settings;
     const log: Log = { say: (text) => this.#log?.say(text), detail: (text) => this.#log?.detail(text) };
     const { engine, image } = contract.sandbox;
     const sandbox = await openSandbox({
@@ -50,6 +51,7 @@ export class Workshop {
       scanner: this.scanner,
       log,
       model,
+      setupSecrets,
       env,
       project: this.#project,
       cache,

@@ -1,5 +1,6 @@
 import { lintSource } from "@secretlint/core";
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
+import { spellings } from "../task/spellings.ts";
 
 export type Secret = {
   from: number;
@@ -14,9 +15,6 @@ export interface Scanner {
   find(text: string): Promise<Secret[]>;
   redact(text: string): Promise<string>;
 }
-
-/** Anything shorter is a placeholder, and would match ordinary words. */
-const SHORTEST_SECRET = 8;
 
 // Without the comment filter, with which a change could switch the scan off for itself.
 const RULES = rules
@@ -41,7 +39,7 @@ export function openScanner(ours: () => readonly string[]): Scanner {
       )
       .map(({ range: [from, to], messageId }) => ({ from, to, kind: messageId, ours: false }));
     const known = ours()
-      .filter((value) => value.length >= SHORTEST_SECRET)
+
       .flatMap(spellings)
       .flatMap((value) => occurrences(text, value));
     return [...known, ...shaped].sort((a, b) => a.from - b.from);
@@ -59,15 +57,6 @@ export function openScanner(ours: () => readonly string[]): Scanner {
   }
 
   return { find, redact };
-}
-
-/** As typed, and in base64 at each of the three alignments. */
-function spellings(value: string): string[] {
-  const bytes = Buffer.from(value);
-  const encoded = [0, 1, 2].map((skip) =>
-    bytes.subarray(skip, bytes.length - ((bytes.length - skip) % 3)).toString("base64"),
-  );
-  return [value, ...encoded];
 }
 
 function occurrences(text: string, value: string): Secret[] {

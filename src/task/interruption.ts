@@ -3,8 +3,15 @@ export class Interruption extends Error {
   /** When a provider's usage limit resets. */
   readonly until: number | undefined;
 
-  constructor(why: string, until?: number) {
+  /** It was the provider that would not go on. */
+  readonly byProvider: boolean;
+
+  constructor(why: string, provider?: { until?: number | undefined }) {
     super(why);
-    this.until = until;
+    this.until = provider?.until;
+    this.byProvider = provider !== undefined;
   }
 }
+
+/** People no longer want the task. The run goes on to other work. */
+export class Withdrawn extends Error {}

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { Ending, Evidence, Flag, Verdict, Withheld } from "./evidence.ts";
-import { Sha } from "./task.ts";
+import { Ending, Evidence, Verdict, Withheld } from "./evidence.ts";
+import { Flag, Sha } from "./task.ts";
 
 export const RECORD_VERSION = 1;
 
@@ -26,12 +26,16 @@ export const Account = z.object({
   idleTurns: z.number(),
   /** The agent's conversation, to continue at the next turn. */
   session: z.string().optional(),
+  /** Whether that conversation already holds this attempt's opening prompt. */
+  briefed: z.boolean().optional(),
   /** What was wrong with the last turn's report. */
   badReport: z.string().optional(),
   refusedHosts: z.array(z.string()),
   withheld: z.array(Withheld),
   /** Absent until the attempt is over. */
   ending: Ending.optional(),
+  /** A revision was asked for, and the commit changes nothing. */
+  unrevised: z.boolean().optional(),
   /** The commit that was made of the attempt. */
   commit: Sha.optional(),
   logUrl: z.string().optional(),
@@ -42,6 +46,10 @@ export const Notes = z.object({
   version: z.literal(RECORD_VERSION),
   brief: Brief,
   account: Account.optional(),
+  /** A person asked for this head to be judged again, so `judged` no longer stands. */
+  stale: z.boolean().optional(),
+  /** The last verdict, in words, for an agent that a person has sent back to work. */
+  feedback: z.string().optional(),
   judged: z
     .object({ evidence: Evidence, verdict: Verdict, seconds: z.number(), logUrl: z.string().optional() })
     .optional(),
@@ -50,9 +58,13 @@ export type Notes = z.infer<typeof Notes>;
 
 /** All of the attempt's edits that may leave the runner, in scope or not, against its parent. */
 export const WORK_PATCH = "work.patch";
+export const CHECKS = "checks/";
+export const SCREENSHOTS = "screenshots/";
 export const CONVERSATION_FILE = "conversation.json";
 /** The edits that stayed off the branch. */
 export const LEFT_OUT_PATCH = "left-out.patch";
 
 /** A task's checkpoint and evidence. */
 export type TaskRecord = Omit<Notes, "version"> & { files: Readonly<Record<string, Buffer>> };
+
+export type Judged = TaskRecord & { judged: NonNullable<TaskRecord["judged"]> };

@@ -10,6 +10,11 @@ export function refText(ref: IssueRef): string {
   return `${ref.repository ?? ""}#${ref.number}`;
 }
 
+export type Comment = { id: string; author: Actor; body: string; at: number };
+
+/** One that requests changes. */
+export type Review = Comment & { inline: { path: string; line: number | undefined; body: string }[] };
+
 export type Issue = {
   number: number;
   title: string;
@@ -19,7 +24,7 @@ export type Issue = {
   /** Of the title and of the body. */
   edits: { actor: Actor; at: number }[];
   /** Oldest first, without the hidden ones. */
-  comments: { author: Actor; body: string; at: number }[];
+  comments: Comment[];
   assigned: boolean;
   isParent: boolean;
   /** GitHub's own dependencies that are still open. */
@@ -36,6 +41,10 @@ export type Pull = {
   body: string;
   createdAt: number;
   closedAt: number | undefined;
+  /** The rest is known only of a PR that was asked for by number. GitHub works this out lazily, so it may not know. */
+  conflicts: boolean | undefined;
+  comments: Comment[];
+  reviews: Review[];
 };
 
 /** GitHub at one moment, as far as planning needs it. */
@@ -47,6 +56,8 @@ export type Snapshot = {
   branchInTheWay: boolean;
   issues: Issue[];
   pulls: Pull[];
+  /** The newest issue with the status label, open or not. */
+  status: { number: number; open: boolean; body: string; comments: Comment[] } | undefined;
   /** The head of each branch that was asked about, or null if it is gone. */
   branches: Map<string, Sha | null>;
   /** Looked up only when a plan turns on them. Logins are keys as GitHub gave them. */

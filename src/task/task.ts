@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 
 export const Sha = z.string().regex(/^[0-9a-f]{40}$/);
@@ -23,17 +24,32 @@ export const Reason = z.enum([
 ]);
 export type Reason = z.infer<typeof Reason>;
 
+export const Spent = z.object({ dollars: z.number(), seconds: z.number(), turns: z.number() });
+export type Spent = z.infer<typeof Spent>;
+export const NOTHING_SPENT: Spent = { dollars: 0, seconds: 0, turns: 0 };
+
+export const Flag = z.object({ item: z.string(), reason: z.string() });
+export type Flag = z.infer<typeof Flag>;
+
+/** Why an agent is back on a task that already has a PR. */
+export const Asked = z.object({
+  guidance: z.string(),
+  /** A change was requested, as opposed to another try. */
+  isRevision: z.boolean(),
+  /** The attempt has a fresh budget, counted from here. */
+  spentBefore: Spent,
+  /** The default branch's head, to be merged in first. */
+  merge: Sha.optional(),
+});
+export type Asked = z.infer<typeof Asked>;
+
 /** Only moves forward, until a person asks or pushes. `parent` is the commit that the attempt builds on. */
 export const Progress = z.discriminatedUnion("at", [
-  z.object({ at: z.literal("attempting"), base: Sha, parent: Sha }),
+  z.object({ at: z.literal("attempting"), base: Sha, parent: Sha, asked: Asked.optional() }),
   z.object({ at: z.literal("judging"), base: Sha, head: Sha }),
   z.object({ at: z.literal("settled"), base: Sha, head: Sha, outcome: Outcome, reason: Reason.optional() }),
 ]);
 export type Progress = z.infer<typeof Progress>;
-
-export const Spent = z.object({ dollars: z.number(), seconds: z.number(), turns: z.number() });
-export type Spent = z.infer<typeof Spent>;
-export const NOTHING_SPENT: Spent = { dollars: 0, seconds: 0, turns: 0 };
 
 export const Lease = z.object({
   run: z.string(),
@@ -52,9 +68,36 @@ export const Task = z.object({
   goal: z.string(),
   title: z.string(),
   issue: z.object({ number: z.number(), labelledAt: z.number() }).optional(),
+  /** For a `task` goal. `work` is a digest of its task and `verify`, so that new work starts the list again. */
+  batch: z.object({ work: z.string(), items: z.array(z.string()) }).optional(),
+  /** A digest of the contract that the latest attempt worked under. */
+  terms: z.string().optional(),
   startedAt: z.number(),
   progress: Progress,
   settledAt: z.number().optional(),
+  /** When its PR first had a verdict, and how long acceptance took for it. */
+  reviewableAt: z.number().optional(),
+  acceptanceSeconds: z.number().optional(),
+  flagged: z.array(Flag).optional(),
+  /** It flagged more than its goal allows. */
+  overFlagged: z.boolean().optional(),
+  /** The agent's latest summary, shortened. */
+  latest: z.string().optional(),
+  /** What its PR touches, for its neighbours to know. */
+  files: z.array(z.string()).optional(),
+  /** The comments and reviews on its PR that have been dealt with. */
+  heard: z.array(z.string()).optional(),
+  /** Anything written before this was dealt with by a ledger that is gone. */
+  heardUntil: z.number().optional(),
+  /** The time of the last comment on its issue that an agent was shown. */
+  issueHeardAt: z.number().optional(),
+  /** An answer that is owed to a request. It is saved before it is posted. */
+  reply: z.object({ id: z.string(), text: z.string() }).optional(),
+  /** The open issues that blocked work is waiting for. */
+  waitingOn: z.array(z.number()).optional(),
+  /** We took its PR out of draft, so it is ours to put back. */
+  markedReady: z.boolean().optional(),
+  conflicts: z.boolean().optional(),
   spent: Spent,
   lease: Lease.optional(),
   /** Runs that died holding the lease. */
@@ -72,6 +115,8 @@ export const BRANCH_PREFIX = "nightloop/";
 /** On every PR of ours, so that one query finds them. */
 export const PULL_LABEL = "nightloop";
 
+export const STATUS_LABEL = "nightloop:status";
+
 export function branchOf(task: Pick<Task, "id">): string {
   return BRANCH_PREFIX + task.id;
 }
@@ -84,7 +129,28 @@ export function isLeased(task: Task, now: number): boolean {
   return task.lease !== undefined && task.lease.until > now;
 }
 
-export function newTask(fields: Pick<Task, "id" | "goal" | "title" | "issue">, base: Sha, now: number): Task {
+export function newTask(fields: Pick<Task, "id" | "goal" | "title" | "issue" | "batch">, base: Sha, now: number): Task {
   const progress: Progress = { at: "attempting", base, parent: base };
   return { ...fields, startedAt: now, progress, spent: NOTHING_SPENT, crashes: 0, published: false };
+}
+
+export function isParked(task: Task, reason?: Reason): boolean {
+  const { progress } = task;
+  return (
+    !task.closed &&
+    progress.at === "settled" &&
+    progress.outcome === "parked" &&
+    (reason === undefined || progress.reason === reason)
+  );
+}
+
+export function plus(spent: Spent, more: Partial<Spent>, sign = 1): Spent {
+  const sum = (key: keyof Spent): number => spent[key] + sign * (more[key] ?? 0);
+  return { dollars: sum("dollars"), seconds: sum("seconds"), turns: sum("turns") };
+}
+
+/** As stored, where a key set to undefined is no key. */
+export function isSameTask(a: Task | undefined, b: Task | undefined): boolean {
+  const stored = (task: Task | undefined): unknown => task && JSON.parse(JSON.stringify(task));
+  return isDeepStrictEqual(stored(a), stored(b));
 }

@@ -38,6 +38,8 @@ export type BenchOrder = {
   /** What `verify` did to the base's work tree. */
   rewrites: readonly Rewrites[];
   hired: Hired;
+  /** Written before the first turn, by absolute path. */
+  files?: Record<string, string>;
   patch?: Buffer | undefined;
   conversation?: Conversation | undefined;
 };
@@ -63,6 +65,7 @@ export async function openBench(workspace: Workspace, order: BenchOrder): Promis
   const whyNot = scopeRule(scope);
   const mayAddDependencies = paths.some((path) => isManifest(path) && !isFixture(path) && !whyNot(path));
   const conversations = hired.agent.conversations && `${HOME}/${hired.agent.conversations}`;
+  const sessionFiles = Object.entries((conversations && order.conversation) || {});
   const rewrites = [prepared.rewrites, ...order.rewrites];
   const patch = order.patch?.length ? order.patch : undefined;
   let stage: Stage = {
@@ -80,12 +83,10 @@ export async function openBench(workspace: Workspace, order: BenchOrder): Promis
     opening: {
       lay: footing.lay,
       patch: patch !== undefined,
-      files: Object.fromEntries(
-        Object.entries((conversations && order.conversation) || {}).map(([path, text]) => [
-          `${conversations}/${path}`,
-          text,
-        ]),
-      ),
+      files: {
+        ...order.files,
+        ...Object.fromEntries(sessionFiles.map(([path, text]) => [`${conversations}/${path}`, text])),
+      },
     },
     inputs: { [OBJECTS]: footing.pack, [PATCH]: patch },
   };

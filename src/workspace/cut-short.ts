@@ -11,9 +11,9 @@ export function cutShort({ trouble, report }: Turn, signal: AbortSignal, isDaily
     case "misconfigured":
       return new Fault(trouble.detail, { remedy: trouble.remedy });
     case "usage-limit":
-      return new Interruption(`The provider's usage limit was reached: ${trouble.detail}`, trouble.resetsAt);
+      return new Interruption(`The provider's usage limit was reached: ${trouble.detail}`, { until: trouble.resetsAt });
     case "outage":
-      return new Interruption(`The provider is not answering: ${trouble.detail}`);
+      return new Interruption(`The provider is not answering: ${trouble.detail}`, {});
     case "budget":
       return isDailyLimit ? new Interruption("Today's budget is used.") : undefined;
     default:

@@ -7,6 +7,7 @@ import { type Exit, type Mount, TOOLS, type View } from "../sandbox/types.ts";
 import { Fault } from "../task/fault.ts";
 import { lineSplitter } from "../task/log.ts";
 import { elapsed, tail } from "../task/words.ts";
+import { type Forward, forward } from "./forward.ts";
 import { IN, type Job, OUT, PROGRAM, PROXY_PORT, PROXY_SOCKET, STARTED } from "./inside/protocol.ts";
 import type { Site } from "./site.ts";
 
@@ -20,12 +21,14 @@ export type Order<T> = {
   mounts?: Mount[];
   /** Absent: no way out at all. */
   proxy?: Pick<ProxyOptions, "hosts" | "alsoHosts" | "model" | "onHalt"> | undefined;
+  /** Whether it may reach the services of `sandbox.ports`, which `sandbox.reset` clears first. */
+  services?: boolean;
   timeoutMs: number;
   /** Ends the job early. Absent: the run's own signal does, and its Interruption is thrown. */
   signal?: AbortSignal;
   /** Each line of output. Absent: it goes to the full log. */
   onLine?: (line: string, stream: "stdout" | "stderr") => void;
-  onStart?: (live: { out: string; proxy: HostProxy | undefined }) => void;
+  onStart?: (live: { out: string; proxy: HostProxy | undefined; began: () => boolean }) => void;
   /** Reads what is wanted from OUT, before it is deleted. */
   collect: (out: string) => Promise<T>;
 };
@@ -46,14 +49,16 @@ let program: Promise<Buffer> | undefined;
 /** Runs one job in a new sandbox on the view. */
 export async function runJob<T>(site: Site, view: View, order: Order<T>): Promise<Ran<T>> {
   const { sandbox } = site;
+  const ports = order.services ? site.contract.sandbox.ports : [];
   program ??= readFile(new URL("./inside.js", import.meta.url));
   // A socket's path may have only 107 bytes, which the cache folder could use up.
   const [input, out, sockets] = await Promise.all([
     sandbox.exchange(),
     sandbox.exchange(),
-    order.proxy && mkdtemp(join(tmpdir(), "nightloop-")),
+    (order.proxy || ports.length > 0) && mkdtemp(join(tmpdir(), "nightloop-")),
   ]);
   let proxy: HostProxy | undefined;
+  const forwards: Forward[] = [];
   try {
     for (const [name, content] of Object.entries({ [PROGRAM]: await program, ...order.inputs })) {
       if (content === undefined) continue;
@@ -72,6 +77,13 @@ export async function runJob<T>(site: Site, view: View, order: Order<T>): Promis
       mounts.push({ source: socket, target: PROXY_SOCKET });
       job.bridges = [...(job.bridges ?? []), { port: PROXY_PORT, socket: PROXY_SOCKET }];
     }
+    for (const port of sockets ? ports : []) {
+      const [source, target] = [join(sockets || "", String(port)), `/nightloop/port-${port}.sock`];
+      forwards.push(await forward(source, port));
+      mounts.push({ source, target });
+      job.bridges = [...(job.bridges ?? []), { port, socket: target }];
+    }
+    if (job.run && order.services) job.run = { ...job.run, before: site.contract.sandbox.reset };
     if (job.run)
       job.run = {
         ...job.run,
@@ -86,7 +98,7 @@ export async function runJob<T>(site: Site, view: View, order: Order<T>): Promis
       stderr: lineSplitter((line) => onLine(line, "stderr")),
     };
     const started = performance.now();
-    order.onStart?.({ out, proxy });
+    order.onStart?.({ out, proxy, began: () => began });
     const exit = await view.run({
       argv: [`${TOOLS}/node`, `${IN}/${PROGRAM}`],
       env: {},
@@ -122,6 +134,7 @@ export async function runJob<T>(site: Site, view: View, order: Order<T>): Promis
       collected: await order.collect(out),
     };
   } finally {
+    for (const each of forwards) each.close();
     await proxy?.close();
     await Promise.all([
       sandbox.remove(input),
@@ -131,7 +144,7 @@ export async function runJob<T>(site: Site, view: View, order: Order<T>): Promis
   }
 }
 
-const PROXY_ENV = Object.fromEntries(
+const PROXY_VARIABLES = Object.fromEntries(
   Object.entries({ HTTP_PROXY: PROXY_URL, HTTPS_PROXY: PROXY_URL, NO_PROXY: "localhost,127.0.0.1,::1" }).flatMap(
     ([name, value]) => [
       [name, value],
@@ -139,6 +152,14 @@ const PROXY_ENV = Object.fromEntries(
     ],
   ),
 );
+
+// Yarn 2 and later read only their own.
+const PROXY_ENV = { ...PROXY_VARIABLES, YARN_HTTP_PROXY: PROXY_URL, YARN_HTTPS_PROXY: PROXY_URL };
+
+/** A command for an agent's PATH that runs the program inside in one of its modes. */
+export function tool(mode: string): string {
+  return `#!/bin/sh\nexec ${TOOLS}/node ${IN}/${PROGRAM} ${mode} "$@"\n`;
+}
 
 export function succeeded(exit: Exit): boolean {
   return exit.kind === "exited" && exit.code === 0;

@@ -50,6 +50,7 @@ export async function prepare(site: Site, base: Sha): Promise<Prepared> {
     sandbox.fingerprint,
     contract.setup,
     contract.sandbox.env,
+    Object.keys(site.setupSecrets),
     week,
     content,
   ];
@@ -69,7 +70,9 @@ async function build(site: Site, base: Sha, key: string): Promise<Cached> {
     const ran = await runJob(site, view, {
       job: {
         lay: { commit: base },
-        ...(setup === undefined ? {} : { run: { command: setup, env: {} }, survey: true }),
+        ...(setup === undefined
+          ? {}
+          : { run: { command: setup, env: site.setupSecrets }, scrub: Object.values(site.setupSecrets), survey: true }),
       },
       inputs: { [OBJECTS]: pack },
       proxy: setup === undefined ? undefined : { hosts: "any", alsoHosts: site.contract.sandbox.network },
@@ -81,7 +84,8 @@ async function build(site: Site, base: Sha, key: string): Promise<Cached> {
         `setup failed on the base ${short(base)} (${describeExit(ran.exit, SETUP_TIMEOUT_MS)}): ${setup}\n${tail(ran.output.trim(), 2000)}`,
         {
           remedy:
-            adviceOn(ran) ?? "Mend setup in the contract. `nightloop try` runs it the same way on your own machine.",
+            adviceOn(site, ran) ??
+            "Mend setup in the contract. `nightloop try` runs it the same way on your own machine.",
         },
       );
     }
@@ -98,8 +102,17 @@ async function build(site: Site, base: Sha, key: string): Promise<Cached> {
 }
 
 /** The remedy, when a command failed because of the sandbox and not the code. */
-export function adviceOn({ output, hosts }: Pick<Ran<unknown>, "output" | "hosts">): string | undefined {
+export function adviceOn(
+  { sandbox, contract }: Site,
+  { output, hosts }: Pick<Ran<unknown>, "output" | "hosts">,
+): string | undefined {
   const missing = /([\w.+-]+): (?:command )?not found/.exec(output)?.[1];
+  const where = missing === undefined ? undefined : sandbox.whereIs(missing);
+  if (where && where.kind !== "absent" && contract.sandbox.image)
+    return `${missing} is on the runner, but not in the sandbox, which has only what ${contract.sandbox.image} holds. Use an image that has it.`;
+  if (where?.kind === "hidden") {
+    return `${missing} is on the runner, at ${where.path}, but the sandbox cannot see that folder. Install it under /usr/local or /opt, with a setup action, or in setup.`;
+  }
   if (missing)
     return `The sandbox has no ${missing}. Install it in setup, in a workflow step before nightloop, or in sandbox.image.`;
   if (hosts.refused.length > 0)

@@ -18,6 +18,8 @@ export type Site = {
   scanner: Scanner;
   log: Log;
   model: ModelSettings;
+  /** For `setup` on the base, and nothing else. */
+  setupSecrets: Record<string, string>;
   /** The runner's environment. */
   env: NodeJS.ProcessEnv;
   /** Names the repository, so that projects on one machine share no layer. */

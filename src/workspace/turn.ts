@@ -2,11 +2,11 @@ import { join } from "node:path";
 import * as z from "zod";
 import type { Agent } from "../agents/types.ts";
 import type { Proxy as HostProxy, ModelAccess, Trouble } from "../proxy/types.ts";
-import { type Exit, HOME, REPO, TOOLS, type View } from "../sandbox/types.ts";
-import { Flag } from "../task/evidence.ts";
+import { type Exit, HOME, type Mount, REPO, type View } from "../sandbox/types.ts";
+import { Flag } from "../task/task.ts";
 import { clip, tail } from "../task/words.ts";
-import { BASELINE, type Baseline, IN, type Job, OUT, PROGRAM, REPORT } from "./inside/protocol.ts";
-import { type Order, PROXY_URL, runJob } from "./job.ts";
+import { BASELINE, type Baseline, type Job, OUT, REPORT } from "./inside/protocol.ts";
+import { type Order, PROXY_URL, runJob, tool } from "./job.ts";
 import { type Parsed, readJson } from "./outputs.ts";
 import type { Site } from "./site.ts";
 
@@ -34,14 +34,20 @@ export type Hired = {
   access: Omit<ModelAccess, "dollars" | "providers"> | undefined;
 };
 
+/** What can be known of a turn while it runs. */
+export type Live = { began(): boolean; dollars(): number; session(): string | undefined };
+
 export type TurnOrder = {
   prompt: string;
   timeoutMs: number;
   dollars: number;
   session?: string | undefined;
   env?: Record<string, string>;
-  /** Told how to read the spend while the turn runs. */
-  onStart?: (dollars: () => number) => void;
+  inputs?: Order<unknown>["inputs"];
+  mounts?: Mount[];
+  /** Ends the turn early. */
+  signal?: AbortSignal;
+  onStart?: (live: Live) => void;
 };
 
 export type Turn = {
@@ -141,21 +147,27 @@ export async function runTurn(
       inputs: {
         ...stage.inputs,
         [BASELINE]: JSON.stringify(stage.baseline),
-        "nightloop-scope": `#!/bin/sh\nNODE_OPTIONS= exec ${TOOLS}/node ${IN}/${PROGRAM} scope\n`,
+        "nightloop-scope": tool("scope"),
+        ...order.inputs,
       },
-      mounts: installed === undefined ? [] : [{ source: installed, target: INSTALLED }],
+      mounts: [...(installed === undefined ? [] : [{ source: installed, target: INSTALLED }]), ...(order.mounts ?? [])],
+      services: true,
       proxy: {
         hosts: stage.hosts,
         model: access && { ...access, providers: agent.providers, dollars: order.dollars },
         onHalt: () => ending.abort(),
       },
       timeoutMs: order.timeoutMs,
-      signal: AbortSignal.any([site.signal, ending.signal]),
+      signal: AbortSignal.any([site.signal, ending.signal, ...(order.signal ? [order.signal] : [])]),
       onLine: hear,
       onStart: (live) => {
         proxy = live.proxy;
         watch = setInterval(() => void endIfLingering(live.out), 500);
-        order.onStart?.(() => live.proxy?.usage().dollars ?? 0);
+        order.onStart?.({
+          began: live.began,
+          dollars: () => live.proxy?.usage().dollars ?? 0,
+          session: () => (live.proxy?.usage().requests ? heard.session : undefined),
+        });
       },
       collect: readReport,
     });

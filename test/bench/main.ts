@@ -1,10 +1,11 @@
 // `npm run bench` runs every section, and `npm run bench -- idle gate` only those.
 import { cpus, totalmem } from "node:os";
 import setup from "../rig/global-setup.ts";
+import { gate } from "./gate/index.ts";
 import { idle } from "./idle.ts";
 import type { Section } from "./measure.ts";
 
-const SECTIONS: Record<string, Section> = { idle };
+const SECTIONS: Record<string, Section> = { idle, gate };
 
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SECTIONS);
 const unknown = wanted.filter((name) => !(name in SECTIONS));
@@ -12,11 +13,14 @@ if (unknown.length > 0) throw new Error(`No section named ${unknown}. There are 
 
 const stop = await setup();
 try {
-  console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB`);
+  console.log(
+    `Node ${process.version}, ${cpus().length} cores of ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB`,
+  );
   for (const name of wanted) {
     const rows = await SECTIONS[name]();
     console.log(`\n## ${name}\n\n| What | Measured | Target | |\n| --- | --- | --- | --- |`);
-    for (const { what, measured, target = "", met } of rows) console.log(`| ${what} | ${measured} | ${target} | ${met === undefined ? "" : met ? "met" : "MISSED"} |`);
+    for (const { what, measured, target = "", met } of rows)
+      console.log(`| ${what} | ${measured} | ${target} | ${met === undefined ? "" : met ? "met" : "MISSED"} |`);
   }
 } finally {
   await stop();

@@ -59,7 +59,7 @@ describe.skipIf(!has("act") || !has("docker") || !has("bwrap"))("the README's wo
       expect(output).toMatch(/stop-commands.*\| .*sed -i.*\| .*forged/s);
       expect(output).not.toMatch(/❗.*forged|🚧.*forged/);
       expect(summary).toMatch(/nightloop: worked.*Good issue.*Draft.*Bad issue.*Parked/s);
-      const logs = Object.entries(Object.values(artifacts)[0]).filter(([path]) => path.endsWith("attempt.log"));
+      const logs = Object.entries(Object.values(artifacts)[0]).filter(([path]) => /^issue.*attempt.log$/.test(path));
       expect(logs.map(([, text]) => /^not ok 1|\] not ok 1/m.test(text) && text.includes("Parked")).sort()).toEqual([
         false,
         true,
@@ -86,11 +86,17 @@ describe.skipIf(!has("act") || !has("docker") || !has("bwrap"))("the README's wo
 
   test("an idle run installs nothing, and works with an old Node first on PATH", async () => {
     const night = await world({ ...docker, agent: { name: "claude", version: "0.0.1" } });
+    const model = await scriptedModel(() => ({ say: "" }));
     const bin = folder();
     writeFiles(bin, { node: '#!/bin/sh\n[ "$1" = --version ] && echo v16.20.2 || exit 9\n' });
     chmodSync(join(bin, "node"), 0o755);
     const withOldNode = workflow.replace("    steps:\n", `    steps:\n      - run: echo ${bin} >> "$GITHUB_PATH"\n`);
-    const { code, output, summary, artifacts } = await act(night, { workflow: withOldNode });
+    const { code, output, summary, artifacts } = await act(night, {
+      workflow: withOldNode,
+      secrets: { ANTHROPIC_API_KEY: DUMMY_KEY },
+      env: { NIGHTLOOP_BASE_URL: model.url },
+      reach: [model.url],
+    });
     expect([code, artifacts], output).toEqual([0, {}]);
     expect(summary).toMatch(/nightloop: idle.*Nothing is eligible/s);
   });

@@ -1,16 +1,19 @@
 import { describe, expect, test } from "vitest";
+import type { Call } from "../rig/github/index.ts";
 import { BREAK, CRITERIA, FIX, issueBody, LABEL, report, SAMPLE } from "../rig/sample.ts";
 import { CONTRACT, contractWith, noSandbox, world } from "../rig/world.ts";
 
+const isCreation = ({ summary, body }: Call) => summary === "POST /pulls" && body.draft;
+const isVerdict = ({ summary, body }: Call) => summary.startsWith("POST /statuses") && body.context;
 const WORKED = `echo AGENT-RAN\n${FIX}`;
 const attempts = (...runs: { output: string }[]) =>
   runs.flatMap(({ output }) => output.match(/\| AGENT-RAN/g) ?? []).length;
 
 describe.skipIf(noSandbox)("GitHub", () => {
   test("a rejected push is a fault, and the work is pushed once the rule is mended", async () => {
-    const { github, issue, run, changed } = await world();
+    const { github, issue, run, changed, afterPreflight } = await world();
     issue(WORKED);
-    github.settings.rules.branches = ["nightloop/*"];
+    afterPreflight(() => github.settings.rules.branches.push("nightloop/*"));
     const first = await run();
     expect(first).toMatchObject({
       code: 3,
@@ -36,10 +39,10 @@ describe.skipIf(noSandbox)("GitHub", () => {
   });
 
   test("when Actions may not create PRs the fault names the setting, and no second attempt is made", async () => {
-    const { github, issue, run } = await world();
+    const { github, issue, run, afterPreflight } = await world();
     issue(WORKED);
     issue(FIX);
-    github.settings.actionsMayCreatePulls = false;
+    afterPreflight(() => Object.assign(github.settings, { actionsMayCreatePulls: false }));
     const [first, second] = [await run(), await run()];
     expect([first.code, second.code]).toEqual([3, 3]);
     expect(second.stderr).toContain("Allow GitHub Actions to create and approve pull requests");
@@ -73,7 +76,7 @@ describe.skipIf(noSandbox)("GitHub", () => {
     expect([attempts(...runs), branches().length]).toEqual([3, 3]);
   });
 
-  test.each([/^push .*refs\/heads\//, "POST /pulls", /^POST \/statuses/])(
+  test.each([/^push .*refs\/heads\//, isCreation, isVerdict])(
     "a run killed just after %s leaves one branch and one PR",
     async (moment) => {
       const { github, issue, run, start, branches } = await world();
@@ -97,16 +100,14 @@ describe.skipIf(noSandbox)("GitHub", () => {
   test("waits out a 403 with retry-after, and looks before creating again after a 502", async () => {
     const { github, issue, run } = await world();
     issue(FIX);
-    github.intercept("POST /pulls", {
+    github.intercept(isCreation, {
       reply: { status: 403, headers: { "retry-after": "1" }, body: { message: "Slow down" } },
     });
-    github.intercept("POST /pulls", { replyAfter: { status: 502 } });
+    github.intercept(isCreation, { replyAfter: { status: 502 } });
     const { code, stdout } = await run();
     expect([code, github.pulls.length]).toEqual([0, 1]);
     expect(stdout).toContain("GitHub asked for a pause of 1 s");
-    expect(github.requests.filter(({ summary }) => summary === "POST /pulls").map(({ status }) => status)).toEqual([
-      403, 502,
-    ]);
+    expect(github.requests.filter(isCreation).map(({ status }) => status)).toEqual([403, 502]);
   });
 
   test("a person's push stays, voids the evidence and is judged with no agent", async () => {
@@ -179,8 +180,8 @@ describe.skipIf(noSandbox)("GitHub", () => {
     issue(FIX);
     expect((await run()).stdout).toContain("The ledger was lost");
     expect(ledger().tasks.map(({ pull, closed }) => [pull, Boolean(closed)])).toEqual([
-      [3, false],
-      [4, true],
+      [github.pulls[0].number, false],
+      [github.pulls[1].number, true],
     ]);
     github.commit("main", { [CONTRACT]: `${contractWith()}# carry on\n` });
     await run();

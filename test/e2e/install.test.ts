@@ -30,8 +30,7 @@ const SOURCES = {
 describe.skipIf(noSandbox)("an install outside the checkout", { timeout: 600_000 }, () => {
   test.each(Object.entries(SOURCES))("from %s does the main job", async (_, source) => {
     const prefix = folder();
-    // Without --install-links, npm links a global git install that has a build script to a clone that it then deletes.
-    await npm(prefix, "install", "--global", "--install-links", "--prefix", prefix, await source(await release()));
+    await npm(prefix, "install", "--global", "--prefix", prefix, await source(await release()));
     const { root, cache, git } = project();
     const options = { cwd: root, env: { ...machineEnv(), NIGHTLOOP_CACHE: cache } };
     const nightloop = async (...args: string[]) => (await run(join(prefix, "bin/nightloop"), args, options)).stdout;

@@ -33,19 +33,18 @@ for (const { engine, missing } of ENGINES) {
       }
       expect(parked).toMatchObject({ draft: true, labels: ["nightloop", "nightloop:parked", "parked:verify-failed"] });
       expect(parked.body).toMatch(/## Parked: verify failed.*\*\*Next:\*\*.*-5 !== 5/s);
-      expect(
-        github.statuses.filter(({ context }) => context === "nightloop/gate").map(({ sha, state }) => [sha, state]),
-      ).toEqual([
-        [draft.headSha, "success"],
-        [parked.headSha, "failure"],
-      ]);
+      const gate = github.statuses.filter(({ context }) => context === "nightloop/gate");
+      expect(Object.fromEntries(gate.map(({ sha, state }) => [sha, state]))).toEqual({
+        [draft.headSha]: "success",
+        [parked.headSha]: "failure",
+      });
 
       const { tasks } = ledger();
       github.requests.length = 0;
       expect((await run()).stdout).toContain("Idle.");
       expect(github.requests.map(({ summary }) => summary)).toEqual(["query"]);
       expect(ledger().tasks).toEqual(tasks);
-      expect(ledger().runs.map(({ result }) => result)).toEqual(["worked", "idle"]);
+      expect(ledger().runs.map(({ result }) => result)).toEqual(["worked", "nothing-eligible"]);
     });
 
     test("an agent that leaves a child holding stdout is judged at once", async () => {
@@ -153,10 +152,10 @@ describe.skipIf(noSandbox)("the run", () => {
   test.each([{ dollars: 0 }, { minutes: -5 }, { turns: "many" }, { dolars: 5 }])(
     "the limit %j is refused before any spend",
     async (budget) => {
-      const { github, issue, run } = await world({ budget });
+      const { issue, run, ledger } = await world({ budget });
       issue(FIX);
       const { code, stderr } = await run();
-      expect([code, github.pushes]).toEqual([3, []]);
+      expect([code, ledger().tasks]).toEqual([3, []]);
       expect(stderr).toMatch(new RegExp(`^.github/nightloop.yml:\\d+: budget.${Object.keys(budget)[0]} `));
     },
   );
@@ -221,7 +220,7 @@ describe.skipIf(noSandbox)("the run", () => {
     github.close(github.pulls[0]);
     await run();
     github.close(github.pulls[2]);
-    expect((await run()).stdout).toContain("It was attempted in #4");
+    expect((await run()).stdout).toContain(`It was attempted in #${github.pulls[0].number}`);
     expect(github.pulls.map(({ title }) => title)).toEqual(["First", "Second", "Late"]);
     github.unlabel(late, LABEL);
     github.label(late, LABEL);

@@ -1,9 +1,8 @@
-import { readFile } from "node:fs/promises";
 import { startDocker } from "./docker.ts";
 import { exclusively, type Found, need, run, type Tool } from "./tools.ts";
 
 const ROOT = new URL("../..", import.meta.url);
-const TOOLS: Tool[] = ["bwrap", "mmdebstrap", "git-lfs", "ip", "act", "actionlint", "shellcheck"];
+const TOOLS: Tool[] = ["bwrap", "mmdebstrap", "git-lfs", "ip", "chromium", "act", "actionlint", "shellcheck"];
 
 /** Test processes start after this, so they inherit what it puts in the environment. */
 export default async function setup(): Promise<() => Promise<void>> {
@@ -28,8 +27,7 @@ export default async function setup(): Promise<() => Promise<void>> {
 }
 
 async function build(): Promise<void> {
-  const { scripts } = JSON.parse(await readFile(new URL("package.json", ROOT), "utf8"));
-  if (scripts?.build) await exclusively("build", () => run("npm", ["run", "--silent", "build"], { cwd: ROOT }));
+  await exclusively("build", () => run("npm", ["run", "--silent", "bundle"], { cwd: ROOT }));
 }
 
 async function workingBubblewrap(): Promise<Found> {

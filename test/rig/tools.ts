@@ -16,6 +16,7 @@ const SOURCES = {
   mmdebstrap: { apt: "mmdebstrap" },
   "git-lfs": { apt: "git-lfs" },
   ip: { apt: "iproute2" },
+  chromium: { apt: "chromium" },
   cargo: { apt: "cargo" },
   act: { conda: true },
   actionlint: { conda: true },

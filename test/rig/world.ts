@@ -52,6 +52,9 @@ export async function world(terms: Terms = {}, files: Record<string, string> = {
     github,
     cache,
     start,
+    /** Acts once the first run's preflight is over and its task is leased. */
+    afterPreflight: (act: () => unknown) => github.intercept(/refs\/nightloop\/tasks/, { before: act }),
+    status: () => github.issues.find(({ labels }) => labels.includes("nightloop:status")),
     run: (env?: Env) => start(["run"], env).finished,
     plan: async () => JSON.parse((await start(["plan", "--json"]).finished).stdout),
     /** A labelled issue that tells the obedient agent to run this script. */

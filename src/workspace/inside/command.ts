@@ -6,6 +6,8 @@ import { constants } from "node:os";
 import { pipeline } from "node:stream";
 import type { Job } from "./protocol.ts";
 
+export const BASH = ["/bin/bash", "/usr/bin/bash"].find((path) => existsSync(path));
+
 /** Programs speak TCP, and the only ways out of the sandbox are unix sockets. */
 export async function bridge({ port, socket }: NonNullable<Job["bridges"]>[number]): Promise<void> {
   const server = createServer({ allowHalfOpen: true, noDelay: true }, (client) => {
@@ -15,9 +17,8 @@ export async function bridge({ port, socket }: NonNullable<Job["bridges"]>[numbe
 }
 
 /** As a workflow's `shell: bash` step would run it, so that a failure anywhere in a script or a pipe is a failure. */
-function inShell(script: string): string[] {
-  const bash = ["/bin/bash", "/usr/bin/bash"].find((path) => existsSync(path));
-  return bash ? [bash, "--noprofile", "--norc", "-eo", "pipefail", "-c", script] : ["/bin/sh", "-ec", script];
+export function inShell(script: string): string[] {
+  return BASH ? [BASH, "--noprofile", "--norc", "-eo", "pipefail", "-c", script] : ["/bin/sh", "-ec", script];
 }
 
 /** Gives the exit code as soon as the command ends, whatever it leaves running. */

@@ -1,15 +1,20 @@
-// The first program in every sandbox. It is bundled by itself, and also serves as `nightloop-scope`.
+// The first program in every sandbox. It is bundled by itself, and also serves as the agents' tools.
+
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { text } from "node:stream/consumers";
 import { scopeRule } from "../../contract/scope.ts";
 import { messageOf } from "../../task/fault.ts";
+import { browse } from "./browse.ts";
 import { capture, saveConversation } from "./capture.ts";
 import { bridge, runCommand } from "./command.ts";
 import { findEdits, survey } from "./edits.ts";
 import { readable } from "./git.ts";
+import { junitReports } from "./junit.ts";
 import { applyCheckpoint, lay } from "./lay.ts";
-import { BASELINE, type Baseline, IN, type Job, OUT, STARTED, SURVEY } from "./protocol.ts";
+import { probe, tryScript } from "./probe.ts";
+import { BASELINE, type Baseline, IN, type Job, JUNIT, OUT, STARTED, SURVEY } from "./protocol.ts";
+import { scrub } from "./scrub.ts";
 
 function baseline(): Baseline {
   return JSON.parse(readFileSync(`${IN}/${BASELINE}`, "utf8"));
@@ -25,7 +30,12 @@ async function perform(job: Job): Promise<number> {
   await Promise.all((job.bridges ?? []).map(bridge));
   writeFileSync(1, STARTED);
   const started = Date.now();
-  const code = job.run ? await runCommand(job.run) : 0;
+  const { run } = job;
+  const reset = run?.before === undefined ? 0 : await runCommand({ command: run.before, env: run.env });
+  if (reset !== 0) console.error("nightloop: sandbox.reset failed.");
+  const code = reset || (run ? await runCommand(run) : 0);
+  if (code === 0 && job.scrub?.length) scrub(job.scrub);
+  if (job.junit) writeFileSync(`${OUT}/${JUNIT}`, JSON.stringify(junitReports(started)));
   if (job.survey) writeFileSync(`${OUT}/${SURVEY}`, JSON.stringify(survey(started)));
   if (job.capture) capture(baseline());
   if (job.capture?.conversations) saveConversation(job.capture.conversations);
@@ -42,8 +52,16 @@ function listOutOfScope(): number {
   return lines.length === 0 ? 0 : 1;
 }
 
+const [mode, argument] = process.argv.slice(2);
+const MODES: Record<string, () => number | Promise<number>> = {
+  scope: listOutOfScope,
+  probe: () => probe(argument),
+  browse: () => browse(argument ?? ""),
+  try: () => tryScript(argument),
+};
+
 try {
-  process.exit(process.argv[2] === "scope" ? listOutOfScope() : await perform(JSON.parse(await text(process.stdin))));
+  process.exit(await (MODES[mode ?? ""]?.() ?? perform(JSON.parse(await text(process.stdin)))));
 } catch (error) {
   console.error(`nightloop: ${messageOf(error)}`);
   process.exit(70);

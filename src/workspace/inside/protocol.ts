@@ -7,6 +7,10 @@ export const IN = "/nightloop/in";
 /** Writable, read by the host afterwards. */
 export const OUT = "/nightloop/out";
 
+/** Where the verifier writes its scripts, and where playwright-core is. */
+export const CHECKS_FOLDER = "/nightloop/checks";
+export const BROWSER = "/nightloop/browser";
+
 export const PROXY_SOCKET = "/nightloop/proxy.sock";
 export const PROXY_PORT = 29417;
 
@@ -22,6 +26,15 @@ export const SURVEY = "survey.json";
 export const CAPTURE = "capture.json";
 export const CONVERSATION = "conversation.json";
 export const REPORT = "report.json";
+export const JUNIT = "junit.json";
+export const APP = "app.json";
+export const SEEN = "seen.json";
+export const SCREENSHOT = "screenshot.png";
+
+export type App = { start: string; url: string; timeoutMs: number };
+
+/** What a script's run showed, besides its exit code. */
+export type Seen = { unstarted?: "app" | "browser"; console: string[]; failedRequests: string[] };
 
 /** What `setup` and `verify` do to the work tree by themselves. */
 export type Rewrites = {
@@ -45,9 +58,14 @@ export type Job = {
   files?: Record<string, string>;
   /** Loopback ports that lead to sockets from the host. */
   bridges?: { port: number; socket: string }[];
-  run?: { command: string | string[]; env: Record<string, string>; stdin?: string };
+  /** `before` runs first, and must succeed. */
+  run?: { before?: string | undefined; command: string | string[]; env: Record<string, string>; stdin?: string };
+  /** Values to wipe from the view. */
+  scrub?: string[];
   /** Writes OUT/SURVEY: the rewrites that `run` made. */
   survey?: boolean;
+  /** Writes OUT/JUNIT: the test reports that `run` wrote. */
+  junit?: boolean;
   /** Writes OUT/CAPTURE and OUT/OBJECTS, against IN/BASELINE, and OUT/CONVERSATION from this folder. */
   capture?: { conversations?: string | undefined };
 };

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { code, codeBlock, quotation, table, words } from "../../src/publish/markdown.ts";
 import { nodesOf, parseMarkdown } from "../../src/task/issue/markdown.ts";
+import { code, codeBlock, quotation, table, words } from "../../src/task/markdown.ts";
 
 const PIECES = [
   "`",

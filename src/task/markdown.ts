@@ -1,5 +1,5 @@
-import { defuse, defuseCode } from "../task/inert.ts";
-import { withoutInkless } from "../task/issue/visible.ts";
+import { defuse, defuseCode } from "./inert.ts";
+import { withoutInkless } from "./issue/visible.ts";
 
 function escaped(text: string): string {
   return text

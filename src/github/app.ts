@@ -1,0 +1,65 @@
+import { createPrivateKey } from "node:crypto";
+import signJwt from "universal-github-app-jwt";
+import { BadInput, Fault } from "../task/fault.ts";
+import { type Connection, openClient, Refused } from "./client.ts";
+
+const RENEW_EARLY_MS = 5 * 60_000;
+
+export type App = { id: string; privateKey: string };
+
+/** Installation tokens for this repository alone. Each lasts an hour, so a long run gets new ones as it goes. */
+export function appTokens(
+  app: App,
+  connection: Omit<Connection, "token">,
+  onToken: (token: string) => void,
+): Connection["token"] {
+  let privateKey: string;
+  try {
+    // A key that was pasted on one line has its line breaks spelt out.
+    privateKey = String(
+      createPrivateKey(app.privateKey.replaceAll("\\n", "\n")).export({ type: "pkcs8", format: "pem" }),
+    );
+  } catch (cause) {
+    throw new BadInput("The input app-private-key is not a private key.", {
+      remedy: "Give the whole .pem file that GitHub generated for the App.",
+      cause,
+    });
+  }
+  const asApp = openClient(
+    { ...connection, token: async () => (await signJwt({ id: app.id, privateKey })).token },
+    new AbortController().signal,
+    () => {},
+  );
+  let current: Promise<{ token: string; expires_at: string }> | undefined;
+
+  async function mint(): NonNullable<typeof current> {
+    try {
+      const call = { needs: "access" };
+      const { id } = await asApp.rest<{ id: number }>("GET /repos/{owner}/{repo}/installation", {}, call);
+      const only = { id, repositories: [connection.repository.split("/")[1]], owner: undefined, repo: undefined };
+      const minted = await asApp.rest<Awaited<NonNullable<typeof current>>>(
+        "POST /app/installations/{id}/access_tokens",
+        only,
+        call,
+      );
+      onToken(minted.token);
+      return minted;
+    } catch (cause) {
+      current = undefined;
+      if (!(cause instanceof Refused)) throw cause;
+      throw new Fault(`The GitHub App could not sign in. ${cause.message}`, {
+        remedy: `Check app-id and app-private-key, and that the App is installed on ${connection.repository}.`,
+        cause,
+      });
+    }
+  }
+
+  return async (refused) => {
+    const held = current;
+    const old = await held;
+    const isSpent = !old || old.token === refused || Date.parse(old.expires_at) - Date.now() < RENEW_EARLY_MS;
+    // Of several callers that find it spent, only the first mints.
+    if (!current || (isSpent && current === held)) current = mint();
+    return (await current).token;
+  };
+}

@@ -1,0 +1,26 @@
+import type { Client } from "./client.ts";
+
+// Issues and comments that nightloop writes. None of these is repeated blindly: their callers look for them first.
+
+const ISSUES = { needs: "issues: write" };
+
+export async function comment(client: Client, number: number, body: string): Promise<void> {
+  await client.rest("POST /repos/{owner}/{repo}/issues/{number}/comments", { number, body }, { ...ISSUES, once: true });
+}
+
+/** GitHub makes the label if it is missing. */
+export async function openIssue(
+  client: Client,
+  issue: { title: string; body: string; labels: string[] },
+): Promise<number> {
+  return (await client.rest<{ number: number }>("POST /repos/{owner}/{repo}/issues", issue, { ...ISSUES, once: true }))
+    .number;
+}
+
+export async function editIssue(
+  client: Client,
+  number: number,
+  changes: { body?: string; state?: "open" | "closed" },
+): Promise<void> {
+  await client.rest("PATCH /repos/{owner}/{repo}/issues/{number}", { number, ...changes }, ISSUES);
+}

@@ -1,0 +1,85 @@
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
+import type { Sha } from "../../task/task.ts";
+import { openBench } from "../../workspace/bench.ts";
+import { CHECKS_FOLDER } from "../../workspace/inside/protocol.ts";
+import { tool } from "../../workspace/job.ts";
+import { readOutput } from "../../workspace/outputs.ts";
+import { browserKit } from "../../workspace/probe.ts";
+import type { Hired, Turn } from "../../workspace/turn.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+
+const MOST_SCRIPT_BYTES = 200_000;
+const LOOK_EVERY_MS = 2_000;
+
+/** By file name, such as `1.sh`. */
+export type Scripts = Map<string, Buffer>;
+
+export type Pass = {
+  workspace: Workspace;
+  hired: Hired;
+  base: Sha;
+  head: Sha;
+  prompt: string;
+  minutes: number;
+  dollars: number;
+  /** What earlier passes wrote. */
+  scripts: Scripts;
+  /** Given all the scripts and the spend so far, as they change. */
+  onScripts: (scripts: Scripts, dollars: number) => void;
+};
+
+/** One turn of the verifier, on a view of the head that is thrown away. Only its scripts come back. */
+export async function verifierPass({ workspace, hired, base, head, prompt, ...pass }: Pass): Promise<Turn> {
+  const { site } = workspace;
+  // A mount of its own, which cannot be swapped for a link to somewhere on the host.
+  const folder = await site.sandbox.exchange();
+  const files = Object.fromEntries(
+    [...pass.scripts].map(([name, content]) => [`${CHECKS_FOLDER}/${name}`, String(content)]),
+  );
+  const bench = await openBench(workspace, {
+    base,
+    parent: head,
+    scope: { patterns: [], scripts: [] },
+    rewrites: [],
+    hired,
+    files,
+  });
+  let spent = (): number => 0;
+  let looking = Promise.resolve();
+
+  async function look(): Promise<void> {
+    const scripts: Scripts = new Map();
+    const names = (await readdir(folder).catch(() => [])).filter((name) => /^[1-9]\d{0,2}\.(sh|mjs)$/.test(name));
+    for (const name of names.sort()) {
+      const script = await readOutput(join(folder, name), MOST_SCRIPT_BYTES);
+      // An empty script would pass, and one that holds a credential may not leave the runner.
+      if (
+        script.kind === "read" &&
+        /^\s*[^#\s]/m.test(String(script.content)) &&
+        (await site.scanner.find(String(script.content))).length === 0
+      )
+        scripts.set(name, script.content);
+    }
+    pass.onScripts(scripts, spent());
+  }
+
+  const timer = setInterval(() => (looking = looking.then(look)), LOOK_EVERY_MS);
+  try {
+    const kit = browserKit(site);
+    return await bench.turn({
+      prompt,
+      timeoutMs: pass.minutes * 60_000,
+      dollars: pass.dollars,
+      env: { NIGHTLOOP_CHECKS: CHECKS_FOLDER },
+      inputs: { ...kit.inputs, "nightloop-check": tool("try") },
+      mounts: [...kit.mounts, { source: folder, target: CHECKS_FOLDER, writable: true }],
+      onStart: (live) => (spent = live.dollars),
+    });
+  } finally {
+    clearInterval(timer);
+    await looking.then(look);
+    await bench.close();
+    await site.sandbox.remove(folder);
+  }
+}

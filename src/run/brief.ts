@@ -1,0 +1,45 @@
+import { type Goal, goalNamed } from "../contract/schema.ts";
+import { readRecord } from "../ledger/records.ts";
+import { briefFor, labellingOf, trust } from "../plan/eligibility.ts";
+import type { Brief, TaskRecord } from "../task/record.ts";
+import type { Task } from "../task/task.ts";
+import type { Loop } from "./loop.ts";
+import { lookUp, type Observation } from "./observe.ts";
+
+export function briefOfBatch({ title, batch }: Pick<Task, "title" | "batch">, goal: Goal | undefined): Brief {
+  return {
+    title,
+    text: goal?.task ?? "",
+    comments: [],
+    criteria: [],
+    items: batch?.items ?? [],
+    stop: goal?.stop ?? "",
+  };
+}
+
+/** The task's record. With `refresh`, its brief is what is asked now, provided that a writer still vouches for that. */
+export async function loadRecord(
+  loop: Loop,
+  { contract, snapshot }: Observation,
+  task: Task,
+  refresh: boolean,
+): Promise<TaskRecord> {
+  const stored = task.record === undefined ? undefined : await readRecord(loop.remote, task.id, task.record);
+  if (stored && !refresh) return stored;
+  const goal = goalNamed(contract, task.goal);
+  const issue = snapshot.issues.find(({ number }) => number === task.issue?.number);
+  if (!task.issue || !goal) return { files: {}, ...stored, brief: briefOfBatch(task, goal) };
+  const unchanged = stored ?? { files: {}, brief: briefOfBatch(task, goal) };
+  if (!issue) return unchanged;
+
+  const labelling = labellingOf(issue, goal.issues ?? "");
+  const people = [
+    labelling?.actor,
+    ...issue.edits.map(({ actor }) => actor),
+    ...issue.comments.map(({ author }) => author),
+  ];
+  await lookUp(loop, snapshot, [{ logins: people.filter((login) => login !== undefined), blockers: [] }]);
+  return trust(issue, labelling, snapshot).is === "eligible"
+    ? { ...unchanged, brief: briefFor(issue, goal, snapshot) }
+    : unchanged;
+}
