@@ -1,0 +1,91 @@
+import { at, cite } from "../finding.ts";
+import { FLOW } from "../languages.ts";
+import { plain } from "../outline/claims.ts";
+import { guardsOf } from "../outline/flow.ts";
+import type { Guard, Step, Test } from "../outline/types.ts";
+import type { Weakening } from "../types.ts";
+import { type Change, claimsIn, isOff } from "./change.ts";
+import { Inputs } from "./inputs.ts";
+import { onlyGrew } from "./rows.ts";
+import { compareSetUp } from "./set-up.ts";
+
+const SWALLOWED = /\.catch\(|\brescue\b|\|\|true\b|\ballSettled\(/;
+
+/** What befell each assertion of the base. */
+export function compareAssertions(change: Change, settled: Set<Test>): Weakening[] {
+  const inputs = new Inputs(change);
+  const findings: (Weakening | undefined)[] = [];
+  for (const test of change.bases.flatMap((file) => file.tests)) {
+    if (settled.has(test)) continue;
+    const headTest = change.tests.headOf.get(test);
+    const added = (headTest ? claimsIn(headTest) : []).filter((step) => !change.claims.baseOf.has(step)).reverse();
+    for (const base of claimsIn(test)) {
+      if (base.isDead || FLOW.inert.test(base.text)) continue;
+      const head = change.claims.headOf.get(base);
+      if (!head) findings.push(lost(base, added.pop()));
+      else findings.push(silenced(base, head) ?? guarded(base, head, inputs) ?? inputs.compare(base, head));
+    }
+    if (headTest) for (const finding of compareSetUp(test, headTest, change, inputs)) findings.push(finding);
+  }
+  return findings.filter((finding) => finding !== undefined);
+}
+
+function lost(base: Step, replacement: Step | undefined): Weakening {
+  if (!replacement) return at(base, "assertion-removed", `The assertion ${cite(base)} was removed (the line is on the base).`);
+  if (SWALLOWED.test(replacement.code) && !SWALLOWED.test(base.code)) {
+    return at(replacement, "muffled", `The failure of ${cite(base)} is now swallowed.`);
+  }
+  return at(replacement, "assertion-changed", `The assertion ${cite(base)} became ${cite(replacement)}.`);
+}
+
+function silenced(base: Step, head: Step): Weakening | undefined {
+  if (isOff(head) || isUncalled(base, head)) return at(head, "assertion-removed", `The assertion ${cite(head)} no longer runs.`);
+  const isAwaited = (step: Step): boolean => /^(?:await|return)\b/.test(step.code);
+  const isAsync = base.code.startsWith("await") || /\b(?:rejects|resolves|eventually|\w+Async)\b|\)\.expect\(/.test(base.code);
+  if (isAsync && isAwaited(base) && !isAwaited(head)) {
+    return at(head, "muffled", `${cite(head)} is no longer awaited, so its failure can go unseen.`);
+  }
+  return undefined;
+}
+
+const calls = new WeakMap<object, Set<string>>();
+
+/** It left a test for a function that nothing in the file calls. */
+function isUncalled(base: Step, head: Step): boolean {
+  let holder = head.scope.owner;
+  while (holder && holder.role !== "function" && holder.role !== "test") holder = holder.scope.owner;
+  if (holder?.role !== "function" || base.test.step?.role !== "test" || head.file.tests.length === 1) return false;
+  if (head.test.step?.role === "test") return false;
+  const words = calls.get(head.file) ?? new Set(head.file.steps.flatMap((step) => (step.role === "function" ? [] : (step.code.match(/[\w$]+/g) ?? []))));
+  calls.set(head.file, words);
+  return !words.has(holder.name ?? "");
+}
+
+/** Compares what stands between the runner and the assertion. */
+function guarded(base: Step, head: Step, inputs: Inputs): Weakening | undefined {
+  const before = guardsOf(base);
+  const added: Guard[] = [];
+  for (const guard of guardsOf(head)) {
+    const index = before.findIndex((old) => inputs.once(old, guard, () => isSame(old, guard)));
+    const [old] = index < 0 ? [] : before.splice(index, 1);
+    if (!old) added.push(guard);
+    const finding = old?.kind === "loop" || old?.kind === "condition" || old?.kind === "exit" ? inputs.compareGuard(old, guard) : undefined;
+    if (finding) return finding;
+  }
+  const [guard] = added;
+  if (!guard) return undefined;
+  const code = cite(guard.step);
+  if (guard.kind === "swallow") return at(guard.step, "muffled", `${code} swallows the failure of an existing assertion.`);
+  if (guard.kind === "callback") return at(guard.step, "muffled", `The test may end without waiting for the existing assertions in ${code}.`);
+  if (guard.kind === "loop" && before.some((old) => old.kind === "loop")) {
+    return at(guard.step, "assertion-changed", `The cases that existing assertions run on changed, in ${code}.`);
+  }
+  return at(guard.step, "assertion-removed", `Whether existing assertions run now depends on ${code}.`);
+}
+
+function isSame(old: Guard, guard: Guard): boolean {
+  if (old.kind !== guard.kind) return false;
+  // What a callback is handed is compared as an input, where an assertion reads it.
+  if (old.kind === "callback" || plain(old.heading.text) === plain(guard.heading.text)) return true;
+  return old.kind === "loop" && onlyGrew(old.heading, guard.heading);
+}
