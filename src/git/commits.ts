@@ -34,10 +34,13 @@ export async function makeCommit(repository: Repository, commit: NewCommit): Pro
       return write.after ? [`M ${write.after.mode} ${write.after.blob} ${quoted(write.path)}\n`] : [];
     }),
     // Resetting the ref leaves it unwritten, so commits can be made side by side.
-    "\nget-mark :1\nreset refs/making\n\n",
+    '\nget-mark :1\nls :1 ""\nreset refs/making\n\n',
   ];
   const input = Buffer.concat(stream.map((piece) => Buffer.from(piece)));
-  return (await repository.text(["-c", "fastimport.unpackLimit=0", "fast-import", "--quiet"], { input })).trim();
+  const said = await repository.text(["-c", "fastimport.unpackLimit=0", "fast-import", "--quiet"], { input });
+  const [made = "", tree] = said.match(/[0-9a-f]{40}/g) ?? [];
+  if (tree) repository.noteTree(made, tree);
+  return made;
 }
 
 function quoted(path: string): string {
@@ -47,6 +50,8 @@ function quoted(path: string): string {
 /** The tree that a patch makes of a commit, or nothing if they conflict. */
 export async function applyPatch(repository: Repository, commit: Sha, patch: Buffer): Promise<Sha | undefined> {
   if (patch.length === 0) return repository.treeOf(commit);
+  const known = repository.patches.get(patch);
+  if (known?.from === commit) return repository.treeOf(known.to);
   const env = { GIT_INDEX_FILE: join(repository.folder, `index-${randomUUID()}`) };
   try {
     await repository.text(["read-tree", commit], { env });

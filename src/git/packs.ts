@@ -20,3 +20,12 @@ export async function receivePack(repository: Repository, pack: Buffer): Promise
   if (/No space left on device/.test(stderr)) throw new Error(stderr);
   return code === 0 ? undefined : stderr;
 }
+
+/** The objects of `commit` that `from` may lack, found at the cost of the difference and not of the tree. */
+export async function objectsSince(repository: Repository, from: Sha, commit: Sha, tree: Sha): Promise<Sha[]> {
+  const raw = await repository.text(["diff-tree", "-r", "-t", "-z", "--no-renames", from, commit]);
+  const changed = [...raw.matchAll(/:\d+ (\d+) \w+ (\w+) \w\0[^\0]+\0/g)].flatMap(([, mode = "", object = ""]) =>
+    /^(000|160)000$/.test(mode) ? [] : object,
+  );
+  return [commit, tree, ...changed];
+}

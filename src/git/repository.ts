@@ -6,6 +6,9 @@ import { type GitCall, type GitResult, runGit } from "./command.ts";
 /** A bare repository of our own making, so that it has no hooks and no config but ours. */
 export class Repository {
   readonly folder: string;
+  /** The ends of the patches made here. Applying one anew would read the whole tree into an index. */
+  readonly patches = new WeakMap<Buffer, { from: Sha; to: Sha }>();
+  readonly #trees = new Map<Sha, Promise<Sha>>();
   readonly #env: NodeJS.ProcessEnv;
 
   private constructor(folder: string, env: NodeJS.ProcessEnv) {
@@ -36,8 +39,16 @@ export class Repository {
     return (await this.bytes(args, call)).toString();
   }
 
-  async treeOf(commit: Sha): Promise<Sha> {
-    return (await this.text(["rev-parse", "--verify", `${commit}^{tree}`])).trim();
+  treeOf(commit: Sha): Promise<Sha> {
+    const tree =
+      this.#trees.get(commit) ?? this.text(["rev-parse", "--verify", `${commit}^{tree}`]).then((line) => line.trim());
+    this.#trees.set(commit, tree);
+    return tree;
+  }
+
+  /** Spares a process for a commit whose tree is already known. */
+  noteTree(commit: Sha, tree: Sha): void {
+    this.#trees.set(commit, Promise.resolve(tree));
   }
 
   async has(commit: Sha): Promise<boolean> {

@@ -63,8 +63,10 @@ export async function blobSizes(repository: Repository, blobs: readonly Sha[]): 
   return output.trim().split("\n").map(Number);
 }
 
-export function patchBetween(repository: Repository, from: Sha, to: Sha): Promise<Buffer> {
-  return repository.bytes(["diff-tree", "-r", "-p", "--binary", "--full-index", "--no-renames", from, to]);
+export async function patchBetween(repository: Repository, from: Sha, to: Sha): Promise<Buffer> {
+  const patch = await repository.bytes(["diff-tree", "-r", "-p", "--binary", "--full-index", "--no-renames", from, to]);
+  repository.patches.set(patch, { from, to });
+  return patch;
 }
 
 /** Whether any file of the tree holds this text. */

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { getOctokit } from "@actions/github";
 import { Fault, messageOf } from "../task/fault.ts";
+import { plainFetch } from "./fetch.ts";
 
 export type Connection = {
   repository: string;
@@ -42,7 +43,6 @@ type GraphqlReply<T> = { data?: T; errors?: { type?: string; message: string }[]
 
 export const PAUSES_MS = [500, 2_000, 8_000];
 const LONGEST_WAIT_MS = 15 * 60_000;
-const TIMEOUT_MS = 60_000;
 
 export function openClient(connection: Connection, signal: AbortSignal, say: (text: string) => void): Client {
   const [owner, repo] = connection.repository.split("/");
@@ -55,7 +55,7 @@ export function openClient(connection: Connection, signal: AbortSignal, say: (te
       const token = await connection.token();
       const octokit = getOctokit(token, { baseUrl: connection.apiUrl, userAgent: "nightloop" });
       try {
-        return await request(octokit, { request: { signal: AbortSignal.timeout(TIMEOUT_MS) } });
+        return await request(octokit, { request: { fetch: plainFetch } });
       } catch (error) {
         const failure = error as Failure;
         if (failure.status === 401 && tries === 0 && (await connection.token(token)) !== token) continue;

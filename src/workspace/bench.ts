@@ -1,35 +1,20 @@
-import { join } from "node:path";
-import * as z from "zod";
 import * as files from "../contract/files.ts";
 import { kind } from "../contract/globs.ts";
 import { type Scope, scopeRule } from "../contract/scope.ts";
-import { receivePack } from "../git/packs.ts";
 import { HOME } from "../sandbox/types.ts";
-import { Withheld } from "../task/evidence.ts";
-import { MOST_CHANGE_BYTES } from "../task/limits.ts";
-import { Sha } from "../task/task.ts";
+import type { Sha } from "../task/task.ts";
 import { tail } from "../task/words.ts";
-import { BASELINE, CAPTURE, CONVERSATION, OBJECTS, PATCH, type Rewrites } from "./inside/protocol.ts";
+import { type Captured, type Conversation, openParcel, type Parcel, readParcel } from "./capture.ts";
+import { BASELINE, OBJECTS, PATCH, type Rewrites } from "./inside/protocol.ts";
 import { describeExit, runJob, succeeded } from "./job.ts";
-import { readJson, readOutput } from "./outputs.ts";
 import { overPrepared } from "./prepare.ts";
-import { sift } from "./sift.ts";
 import { type Hired, runTurn, type Stage, type Turn, type TurnOrder } from "./turn.ts";
 import type { Workspace } from "./workspace.ts";
 
 const CAPTURE_TIMEOUT_MS = 4 * 60_000;
-const Capture = z.object({ tree: Sha, withheld: z.array(Withheld) });
-/** An agent's session files, by their paths in its conversations folder. */
-const Conversation = z.record(z.string().regex(/^(?!.*\.\.)[\w-][\w./:-]*$/), z.string());
-export type Conversation = z.infer<typeof Conversation>;
 
 const isManifest = kind(files.MANIFESTS);
 const isFixture = kind(files.FIXTURES);
-
-export type Captured =
-  /** `work` is `tree` less what is withheld. */
-  | { kind: "captured"; tree: Sha; work: Sha; withheld: Withheld[]; conversation: Conversation | undefined }
-  | { kind: "failed"; why: string };
 
 export type BenchOrder = {
   base: Sha;
@@ -80,6 +65,8 @@ export async function openBench(workspace: Workspace, order: BenchOrder): Promis
     },
     rootFiles: [...new Set(paths.map((path) => path.split("/")[0] ?? path))],
     hosts: [...site.contract.sandbox.network, ...(mayAddDependencies ? prepared.hosts : [])],
+    // An agent with no scope is there to look, and nothing that it edits is wanted.
+    capture: scope.patterns.length > 0 ? { conversations } : undefined,
     opening: {
       lay: footing.lay,
       patch: patch !== undefined,
@@ -91,41 +78,32 @@ export async function openBench(workspace: Workspace, order: BenchOrder): Promis
     inputs: { [OBJECTS]: footing.pack, [PATCH]: patch },
   };
 
+  let parcel: Parcel | undefined;
+
   async function turn(turnOrder: TurnOrder): Promise<Turn> {
     const current = stage;
     stage = { ...stage, opening: {}, inputs: {} };
-    return runTurn(site, current, hired, turnOrder);
+    parcel = undefined;
+    const ended = await runTurn(site, current, hired, turnOrder);
+    parcel = ended.parcel;
+    return ended;
   }
 
   async function capture(): Promise<Captured> {
+    // A turn that ended by itself has captured its own work, which saves a sandbox.
+    if (parcel) return openParcel(site, parent, parcel);
     const ran = await runJob(site, stage.view, {
       job: { capture: { conversations } },
       inputs: { [BASELINE]: JSON.stringify(stage.baseline) },
       timeoutMs: CAPTURE_TIMEOUT_MS,
       signal: new AbortController().signal,
-      collect: (out) =>
-        Promise.all([
-          readJson(join(out, CAPTURE), Capture, 5_000_000),
-          readOutput(join(out, OBJECTS), 2 * MOST_CHANGE_BYTES),
-          readJson(join(out, CONVERSATION), Conversation, MOST_CHANGE_BYTES),
-        ]),
+      collect: readParcel,
     });
-    const [listing, pack, conversation] = ran.collected;
-    if (!succeeded(ran.exit) || listing.kind !== "read" || pack.kind !== "read") {
-      return { kind: "failed", why: `${describeExit(ran.exit, CAPTURE_TIMEOUT_MS)}: ${tail(ran.output.trim(), 500)}` };
-    }
-    const refusal = await receivePack(site.repository, pack.content);
-    if (refusal !== undefined) return { kind: "failed", why: `git refused its objects: ${tail(refusal, 500)}` };
-    const { tree } = listing.value;
-    const { work, withheld } = await sift(site, parent, tree);
-    return {
-      kind: "captured",
-      tree,
-      work,
-      withheld: [...listing.value.withheld, ...withheld],
-      conversation: conversation.kind === "read" ? conversation.value : undefined,
-    };
+    if (succeeded(ran.exit) && ran.collected) return openParcel(site, parent, ran.collected);
+    return { kind: "failed", why: `${describeExit(ran.exit, CAPTURE_TIMEOUT_MS)}: ${tail(ran.output.trim(), 500)}` };
   }
 
   return { hosts: stage.hosts, turn, capture, close: () => stage.view.discard() };
 }
+
+export type { Captured };

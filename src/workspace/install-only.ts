@@ -3,7 +3,7 @@ import * as files from "../contract/files.ts";
 import { kind } from "../contract/globs.ts";
 import { packageScripts } from "../contract/scripts.ts";
 import type { Repository } from "../git/repository.ts";
-import { type Entry, readBlobs } from "../git/trees.ts";
+import { type Entry, GITLINK, readBlobs } from "../git/trees.ts";
 
 const FLAGS = String.raw`(\s+--?[\w-]+(=[\w.,:-]+)?)*`;
 const INSTALL_ONLY = new RegExp(
@@ -23,12 +23,16 @@ const INSTALL_ONLY = new RegExp(
 );
 
 const LIFECYCLE = /^((pre|post)?(install|prepare)|prepublish|dependencies)$/;
-/** Dependencies that are copied or built from the repository's own files, so any edit could change them. */
-const LOCAL_DEPENDENCY =
-  /"(file|link|portal):|"injected"|injectWorkspacePackages|^\s*(-e|-r|-c|--editable|\.|file:)|\bpath:|@ file:/m;
+/** Dependencies that are built from the repository's own files in ways that cannot be followed. */
+const UNTRACEABLE = /"injected"|injectWorkspacePackages|^\s*(-e|-r|-c|--editable|\.|file:)|\bpath:|@ file:/m;
+const LOCAL_DEPENDENCY = /"(?:file|link|portal):([^"]*)"/g;
 
+const IS_READ = /(^|\/)(package\.json|pnpm-workspace\.yaml|binding\.gyp|Gemfile|requirements[^/]*)$/;
 const isInput = kind(files.MANIFESTS, files.LOCKFILES, files.PACKAGE_MANAGER_CONFIG, ["*.patch"]);
 const isFixture = kind(files.FIXTURES);
+
+/** Whether the result of `setup` depends on a path. */
+export type InstallInputs = (path: string) => boolean;
 
 /**
  * The files on which the result of `setup` depends, if it does nothing but install; then two commits that agree on
@@ -38,33 +42,29 @@ export async function installInputs(
   setup: string | undefined,
   tree: Map<string, Entry>,
   repository: Repository,
-): Promise<string | undefined> {
-  if (setup === undefined) return "";
-  if (
-    !setup
-      .trim()
-      .split(/\s*(?:&&|\n)\s*/)
-      .every((command) => INSTALL_ONLY.test(command))
-  )
-    return undefined;
-  const inputs = [...tree].filter(([path, { mode }]) => mode !== "160000" && isInput(path));
-  const manifests = inputs.filter(
-    ([path]) =>
-      /(^|\/)(package\.json|pnpm-workspace\.yaml|binding\.gyp|Gemfile|requirements[^/]*)$/.test(path) &&
-      !isFixture(path),
-  );
+): Promise<InstallInputs | undefined> {
+  if (setup === undefined) return () => false;
+  const commands = setup.trim().split(/\s*(?:&&|\n)\s*/);
+  if (!commands.every((command) => INSTALL_ONLY.test(command))) return undefined;
+  const manifests = [...tree].filter(([path, { mode }]) => IS_READ.test(path) && mode !== GITLINK && !isFixture(path));
   const contents = await readBlobs(
     repository,
     manifests.map(([, entry]) => entry.blob),
   );
-  const runsOwnCode = manifests.some(([path], at) => {
+  const ignoresScripts = commands.length === 1 && /--ignore-scripts(\s|=true|$)/.test(setup);
+  const local: string[] = [];
+  for (const [at, [path]] of manifests.entries()) {
     const content = String(contents[at]);
-    if (LOCAL_DEPENDENCY.test(content)) return true;
-    if (/--ignore-scripts(\s|=true|$)/.test(setup) && !setup.includes("&&")) return false;
-    return (
+    const runsOwnCode =
       posix.basename(path) === "binding.gyp" ||
-      Object.keys(packageScripts(content)).some((name) => LIFECYCLE.test(name))
+      Object.keys(packageScripts(content)).some((name) => LIFECYCLE.test(name));
+    if (UNTRACEABLE.test(content) || (runsOwnCode && !ignoresScripts)) return undefined;
+    local.push(
+      ...[...content.matchAll(LOCAL_DEPENDENCY)].map(([, target = ""]) =>
+        posix.join(posix.dirname(path), target).replace(/\/$/, ""),
+      ),
     );
-  });
-  return runsOwnCode ? undefined : inputs.map(([path, entry]) => `${entry.blob} ${path}\0`).join("");
+  }
+  return (path) =>
+    isInput(path) || local.some((target) => target === "." || path === target || path.startsWith(`${target}/`));
 }

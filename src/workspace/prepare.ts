@@ -2,14 +2,14 @@ import { createHash, randomUUID } from "node:crypto";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
-import { objectsOf, packOf } from "../git/packs.ts";
-import { type Entry, listTree } from "../git/trees.ts";
+import { objectsOf, objectsSince, packOf } from "../git/packs.ts";
+import { changesBetween, type Entry, listTree } from "../git/trees.ts";
 import type { Layer } from "../sandbox/types.ts";
 import { Fault } from "../task/fault.ts";
 import type { Sha } from "../task/task.ts";
 import { elapsed, short, tail } from "../task/words.ts";
 import { type Job, OBJECTS, type Rewrites, SURVEY } from "./inside/protocol.ts";
-import { installInputs } from "./install-only.ts";
+import { type InstallInputs, installInputs } from "./install-only.ts";
 import { describeExit, type Ran, runJob, succeeded } from "./job.ts";
 import { type Cached, findLayer, keepLayer } from "./layer-cache.ts";
 import { readJson } from "./outputs.ts";
@@ -24,8 +24,9 @@ const LAYER_FORMAT = 1;
 export type Prepared = Omit<Cached, "objects"> & {
   base: Sha;
   tree: Map<string, Entry>;
-  objects: ReadonlySet<Sha>;
-  installInputs: string | undefined;
+  /** The base's objects that a layer made on an earlier commit lacks. */
+  missing: Sha[];
+  isInstallInput: InstallInputs | undefined;
 };
 
 /** How a sandbox comes to stand on a commit: a layer, and what is still to be laid over it. */
@@ -42,7 +43,7 @@ export async function prepare(site: Site, base: Sha): Promise<Prepared> {
   const { contract, repository, sandbox } = site;
   const tree = await listTree(repository, base);
   const inputs = await installInputs(contract.setup, tree, repository);
-  const content = inputs ?? (await repository.treeOf(base));
+  const content = inputs ? [...tree].filter(([path]) => inputs(path)) : await repository.treeOf(base);
   const week = Math.floor(Date.now() / LAYER_LIFE_MS);
   const identity = [
     LAYER_FORMAT,
@@ -57,8 +58,11 @@ export async function prepare(site: Site, base: Sha): Promise<Prepared> {
   const key = createHash("sha256").update(JSON.stringify(identity)).digest("hex").slice(0, 32);
   const found = await findLayer(site, key);
   if (found) site.log.say(`Using the prepared layer from ${short(found.commit)}.`);
-  const cached = found ?? (await build(site, base, key));
-  return { ...cached, objects: new Set(cached.objects), base, tree, installInputs: inputs };
+  const { objects, ...cached } = found ?? (await build(site, base, key));
+  const known = new Set(cached.commit === base ? [] : objects);
+  const missing =
+    cached.commit === base ? [] : (await objectsOf(repository, base)).filter((object) => !known.has(object));
+  return { ...cached, missing, base, tree, isInstallInput: inputs };
 }
 
 async function build(site: Site, base: Sha, key: string): Promise<Cached> {
@@ -123,8 +127,16 @@ export function adviceOn(
 /** The commit over the prepared layer, with no `setup` run for it. */
 export async function overPrepared(site: Site, prepared: Prepared, commit: Sha): Promise<Footing> {
   if (commit === prepared.commit) return { layer: [prepared.files] };
-  const missing = (await objectsOf(site.repository, commit)).filter((object) => !prepared.objects.has(object));
-  return { layer: [prepared.files], lay: { commit }, pack: await packOf(site.repository, missing) };
+  const { repository } = site;
+  const own =
+    commit === prepared.base
+      ? []
+      : await objectsSince(repository, prepared.base, commit, await repository.treeOf(commit));
+  return {
+    layer: [prepared.files],
+    lay: { commit },
+    pack: await packOf(repository, [...new Set([...prepared.missing, ...own])]),
+  };
 }
 
 export function headLayers(site: Site): string {
@@ -139,10 +151,9 @@ export async function footingOn(
 ): Promise<Footing | { failedSetup: Ran<unknown> }> {
   const { setup, sandbox } = site.contract;
   const isFresh = async (): Promise<boolean> =>
-    prepared.installInputs === undefined
-      ? (await site.repository.treeOf(commit)) === (await site.repository.treeOf(prepared.base))
-      : prepared.installInputs ===
-        (await installInputs(setup, await listTree(site.repository, commit), site.repository));
+    !(await changesBetween(site.repository, prepared.base, commit)).some(
+      ({ path }) => prepared.isInstallInput?.(path) ?? true,
+    );
   const [footing, fresh] = await Promise.all([
     overPrepared(site, prepared, commit),
     setup === undefined || commit === prepared.base || isFresh(),

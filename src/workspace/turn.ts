@@ -5,6 +5,7 @@ import type { Proxy as HostProxy, ModelAccess, Trouble } from "../proxy/types.ts
 import { type Exit, HOME, type Mount, REPO, type View } from "../sandbox/types.ts";
 import { Flag } from "../task/task.ts";
 import { clip, tail } from "../task/words.ts";
+import { type Parcel, readParcel } from "./capture.ts";
 import { BASELINE, type Baseline, type Job, OUT, REPORT } from "./inside/protocol.ts";
 import { type Order, PROXY_URL, runJob, tool } from "./job.ts";
 import { type Parsed, readJson } from "./outputs.ts";
@@ -56,6 +57,7 @@ export type Turn = {
   /** It had said that it was finished, and was ended for not exiting. */
   lingered: boolean;
   report: Parsed<Report>;
+  parcel: Parcel | undefined;
   /** The agent's own claim to have failed. */
   error: string | undefined;
   said: string | undefined;
@@ -74,6 +76,7 @@ export type Stage = {
   baseline: Baseline;
   rootFiles: string[];
   hosts: string[];
+  capture: Job["capture"];
   /** What the view still needs before an agent may see it. */
   opening: Pick<Job, "lay" | "patch" | "files">;
   inputs: Order<unknown>["inputs"];
@@ -137,6 +140,7 @@ export async function runTurn(
     const ran = await runJob(site, stage.view, {
       job: {
         ...stage.opening,
+        capture: stage.capture,
         files: { ...stage.opening.files, ...launch.files },
         run: {
           command: launch.argv,
@@ -169,7 +173,7 @@ export async function runTurn(
           session: () => (live.proxy?.usage().requests ? heard.session : undefined),
         });
       },
-      collect: readReport,
+      collect: (out) => Promise.all([readReport(out), readParcel(out)]),
     });
     for (const model of proxy?.unpricedModels() ?? [])
       site.log.say(`No price is known for ${model}, so it was metered at the dearest known price.`);
@@ -178,7 +182,8 @@ export async function runTurn(
       ...heard,
       exit: ran.exit,
       began: ran.began,
-      report: ran.collected,
+      report: ran.collected[0],
+      parcel: ran.exit.kind === "exited" ? ran.collected[1] : undefined,
       trouble: proxy?.trouble(),
       dollars,
       requests,

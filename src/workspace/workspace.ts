@@ -59,13 +59,11 @@ export class Workspace {
     return this.once(`prepared ${base}`, () => prepare(this.site, base));
   }
 
-  treeOf(commit: Sha): Promise<Sha> {
-    return this.once(`tree ${commit}`, () => this.site.repository.treeOf(commit));
-  }
-
   async footing(base: Sha, commit: Sha): ReturnType<typeof footingOn> {
     const prepared = await this.prepare(base);
-    return this.once(`footing ${base} ${await this.treeOf(commit)}`, () => footingOn(this.site, prepared, commit));
+    return this.once(`footing ${base} ${await this.site.repository.treeOf(commit)}`, () =>
+      footingOn(this.site, prepared, commit),
+    );
   }
 
   /** Read from the base, so that no change can widen its own scope. */
@@ -108,7 +106,14 @@ export class Workspace {
 
   /** `round` tells apart runs that are repeated on purpose. */
   async run(base: Sha, commit: Sha, trial: Trial, round = 0, timeoutMs = millis(trial.timeout)): Promise<TrialRun> {
-    const key = JSON.stringify([base, await this.treeOf(commit), trial.run, trial.item, trial.timeout, round]);
+    const key = JSON.stringify([
+      base,
+      await this.site.repository.treeOf(commit),
+      trial.run,
+      trial.item,
+      trial.timeout,
+      round,
+    ]);
     const name = `${short(commit)} ${trial.run.split("\n")[0]?.slice(0, 30)}`;
     const survey = commit === base && round === 0;
     return this.once(key, () =>

@@ -4,8 +4,9 @@ import setup from "../rig/global-setup.ts";
 import { gate } from "./gate/index.ts";
 import { idle } from "./idle.ts";
 import type { Section } from "./measure.ts";
+import { large, small } from "./try.ts";
 
-const SECTIONS: Record<string, Section> = { idle, gate };
+const SECTIONS: Record<string, Section> = { idle, small, large, gate };
 
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SECTIONS);
 const unknown = wanted.filter((name) => !(name in SECTIONS));

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { constants } from "node:os";
 import { pipeline } from "node:stream";
@@ -41,4 +41,18 @@ export function runCommand({ command, env, stdin }: NonNullable<Job["run"]>): Pr
       resolve(127);
     });
   });
+}
+
+/** Ends whatever the command left running, so that the files hold still. */
+export function endStragglers(): void {
+  const others = readdirSync("/proc")
+    .map(Number)
+    .filter((pid) => pid > process.pid);
+  for (const pid of others) {
+    try {
+      process.kill(pid, "SIGKILL");
+    } catch {
+      // It ended by itself.
+    }
+  }
 }

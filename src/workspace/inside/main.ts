@@ -1,19 +1,19 @@
 // The first program in every sandbox. It is bundled by itself, and also serves as the agents' tools.
 
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { text } from "node:stream/consumers";
 import { scopeRule } from "../../contract/scope.ts";
 import { messageOf } from "../../task/fault.ts";
 import { browse } from "./browse.ts";
 import { capture, saveConversation } from "./capture.ts";
-import { bridge, runCommand } from "./command.ts";
+import { bridge, endStragglers, runCommand } from "./command.ts";
 import { findEdits, survey } from "./edits.ts";
 import { readable } from "./git.ts";
 import { junitReports } from "./junit.ts";
 import { applyCheckpoint, lay } from "./lay.ts";
 import { probe, tryScript } from "./probe.ts";
-import { BASELINE, type Baseline, IN, type Job, JUNIT, OUT, STARTED, SURVEY } from "./protocol.ts";
+import { BASELINE, type Baseline, CAPTURE, IN, type Job, JUNIT, OUT, STARTED, SURVEY } from "./protocol.ts";
 import { scrub } from "./scrub.ts";
 
 function baseline(): Baseline {
@@ -37,8 +37,17 @@ async function perform(job: Job): Promise<number> {
   if (code === 0 && job.scrub?.length) scrub(job.scrub);
   if (job.junit) writeFileSync(`${OUT}/${JUNIT}`, JSON.stringify(junitReports(started)));
   if (job.survey) writeFileSync(`${OUT}/${SURVEY}`, JSON.stringify(survey(started)));
-  if (job.capture) capture(baseline());
-  if (job.capture?.conversations) saveConversation(job.capture.conversations);
+  if (job.capture) {
+    try {
+      if (run) endStragglers();
+      capture(baseline());
+      if (job.capture.conversations) saveConversation(job.capture.conversations);
+    } catch (error) {
+      // The command's own exit code must stand. The host tries again in a sandbox of its own.
+      if (!run) throw error;
+      rmSync(`${OUT}/${CAPTURE}`, { force: true, recursive: true });
+    }
+  }
   return code;
 }
 

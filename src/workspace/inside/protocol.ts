@@ -67,5 +67,5 @@ export type Job = {
   /** Writes OUT/JUNIT: the test reports that `run` wrote. */
   junit?: boolean;
   /** Writes OUT/CAPTURE and OUT/OBJECTS, against IN/BASELINE, and OUT/CONVERSATION from this folder. */
-  capture?: { conversations?: string | undefined };
+  capture?: { conversations?: string | undefined } | undefined;
 };
