@@ -5,7 +5,6 @@ import { Withdrawn } from "../task/interruption.ts";
 import { CONVERSATION_FILE, type TaskRecord, WORK_PATCH } from "../task/record.ts";
 import { NOTHING_SPENT, plus, type Spent } from "../task/task.ts";
 import { dollars } from "../task/words.ts";
-import { openBench } from "../workspace/bench.ts";
 import { cutShort } from "../workspace/cut-short.ts";
 import { hire } from "../workspace/hire.ts";
 import type { Live, Turn } from "../workspace/turn.ts";
@@ -58,7 +57,7 @@ export async function attempt(order: AttemptOrder): Promise<void> {
   };
   const withdrawal = new AbortController();
   const hasWork = (): boolean => Boolean(checkpoint.files[WORK_PATCH]?.length);
-  const bench = await openBench(workspace, {
+  const bench = await workspace.bench({
     base,
     parent,
     scope,

@@ -30,7 +30,7 @@ export async function run(host: Host): Promise<Night> {
   return night;
 }
 
-async function runLoop(loop: Loop, course: Course): Promise<void> {
+export async function runLoop(loop: Loop, course: Course): Promise<void> {
   const status = new StatusIssue(loop);
   try {
     await drain(loop, course, status);

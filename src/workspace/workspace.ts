@@ -10,6 +10,7 @@ import { millis } from "../contract/values.ts";
 import { readBlobs } from "../git/trees.ts";
 import type { Sha } from "../task/task.ts";
 import { short } from "../task/words.ts";
+import { type Bench, type BenchOrder, openBench } from "./bench.ts";
 import type { Run, Trial } from "./check.ts";
 import { JUNIT, OBJECTS, type Rewrites } from "./inside/protocol.ts";
 import { type Order, runJob } from "./job.ts";
@@ -78,6 +79,10 @@ export class Workspace {
       const isTest = matcher(contract.tests);
       return { patterns: goal.scope, scripts: scripts.filter((path) => !isTest(path) && !items.includes(path)) };
     });
+  }
+
+  bench(order: BenchOrder): Promise<Bench> {
+    return openBench(this, order);
   }
 
   /** Runs a job in a clean sandbox that stands on the commit, once there is a lane for it. */

@@ -1,7 +1,6 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { Sha } from "../../task/task.ts";
-import { openBench } from "../../workspace/bench.ts";
 import { CHECKS_FOLDER } from "../../workspace/inside/protocol.ts";
 import { tool } from "../../workspace/job.ts";
 import { readOutput } from "../../workspace/outputs.ts";
@@ -37,7 +36,7 @@ export async function verifierPass({ workspace, hired, base, head, prompt, ...pa
   const files = Object.fromEntries(
     [...pass.scripts].map(([name, content]) => [`${CHECKS_FOLDER}/${name}`, String(content)]),
   );
-  const bench = await openBench(workspace, {
+  const bench = await workspace.bench({
     base,
     parent: head,
     scope: { patterns: [], scripts: [] },
