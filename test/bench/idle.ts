@@ -1,9 +1,27 @@
-import { chmodSync, existsSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { startGitHub } from "../rig/github/index.ts";
-import { CLI, ROOT, writeFiles } from "../rig/product.ts";
+import { CLI, type Env, ROOT, writeFiles } from "../rig/product.ts";
 import { CRITERIA, contractText, LABEL, SAMPLE } from "../rig/sample.ts";
 import { inFolder, peakMemory, type Row, repeated, seconds, timed } from "./measure.ts";
+
+/** The time that an idle run spends in git, from the stamps that a wrapper leaves around each call. */
+async function gitTime(folder: string, env: Env) {
+  const stamps = join(folder, "stamps");
+  const real = execFileSync("which", ["git"], { encoding: "utf8" }).trim();
+  writeFiles(folder, {
+    stamps: "",
+    "timing/git": `#!/bin/bash\nbegan=$EPOCHREALTIME; ${real} "$@"; code=$?\necho $began $EPOCHREALTIME >> ${stamps}; exit $code\n`,
+  });
+  chmodSync(join(folder, "timing/git"), 0o755);
+  await timed([process.execPath, CLI, "run"], { env: { ...env, PATH: `${folder}/timing:${env.PATH}` } });
+  const calls = readFileSync(stamps, "utf8")
+    .trim()
+    .split("\n")
+    .map((line) => line.split(" ").map(Number));
+  return { seconds: calls.reduce((sum, [began, ended]) => sum + ended - began, 0) };
+}
 
 /** Twenty labelled issues, none of them eligible. */
 export const idle = () =>
@@ -33,6 +51,8 @@ export const idle = () =>
         action: await repeated(11, () => timed(action, { env })),
         CLI: await repeated(11, () => timed([process.execPath, CLI, "run"], { env })),
       };
+      const bare = await repeated(11, () => timed([process.execPath, "-e", "0"]));
+      const git = await repeated(5, () => gitTime(folder, env));
       const memory = await peakMemory([join(ROOT, "dist/action.js")], { env });
       const tripped = existsSync(join(folder, "tripped"));
       return [
@@ -42,6 +62,12 @@ export const idle = () =>
           target: "under 0.5 s",
           met: time < 0.5,
         })),
+        {
+          what: "Idle run against `node -e 0` and git",
+          measured: `${seconds(times.CLI)}, with node ${bare.toFixed(3)} s and git ${seconds(git)}`,
+          target: `at most 3 × node + git = ${seconds(3 * bare + git)}`,
+          met: times.CLI <= 3 * bare + git,
+        },
         {
           what: "API requests: first run, later runs",
           measured: `${first}, ${later}`,
