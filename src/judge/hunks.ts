@@ -77,8 +77,7 @@ export async function tryHunks(
   const waiting = hunks.slice(0, MOST_TRIED);
   const noticed = new Map<Hunk, boolean>();
 
-  async function isNoticed(hunk: Hunk): Promise<boolean> {
-    const commit = await undoing(workspace.site, head, hunk.revert());
+  async function isNoticed(commit: Sha): Promise<boolean> {
     for (const [at, trial] of trials.entries()) {
       // Half a change can loop for ever, which is noticing it too.
       const limit = Math.min(millis(trial.timeout), ((usual[at] ?? 0) * 5 + 20) * 1000);
@@ -88,8 +87,11 @@ export async function tryHunks(
   }
 
   const lane = async (): Promise<void> => {
-    for (let hunk = waiting.shift(); hunk && performance.now() < deadline; hunk = waiting.shift())
-      noticed.set(hunk, await isNoticed(hunk));
+    for (let hunk = waiting.shift(); hunk && performance.now() < deadline; hunk = waiting.shift()) {
+      const commit = await undoing(workspace.site, head, hunk.revert());
+      noticed.set(hunk, await isNoticed(commit));
+      await workspace.release(base, commit);
+    }
   };
   await Promise.all([lane(), lane()]);
   return {

@@ -28,9 +28,13 @@ export class Workshop {
     return this.#log;
   }
 
+  /** For the next task. */
   async workspace(contract: Contract): Promise<Workspace> {
     const key = JSON.stringify(contract);
-    if (this.#open?.key === key) return this.#open.workspace;
+    if (this.#open?.key === key) {
+      await this.#open.workspace.tidy();
+      return this.#open.workspace;
+    }
     await this.close();
     const { settings, scratch, repository, signal } = this.#footprint;
     const { env, cache, model, setupSecrets } = settings;
@@ -69,7 +73,7 @@ export class Workshop {
     const open = this.#open;
     this.#open = undefined;
     await open?.swept;
-    await open?.workspace.close();
+    await open?.workspace.tidy();
     await open?.sandbox.close();
     await this.#log?.flush();
   }

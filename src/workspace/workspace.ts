@@ -29,6 +29,11 @@ export function trialsOf(goal: Goal, items: readonly string[]): Trial[] {
   );
 }
 
+function remembered<T>(memory: Map<string, T>, key: string, make: () => T): T {
+  if (!memory.has(key)) memory.set(key, make());
+  return memory.get(key) as T;
+}
+
 /** Runs commands on commits, each in a clean sandbox, side by side, and never twice for the same tree. */
 export class Workspace {
   readonly site: Site;
@@ -39,7 +44,11 @@ export class Workspace {
     // Services are shared, so checks that use them take turns.
     services: pLimit(1),
   };
+  /** What is known of bases, which the next task may share. */
   readonly #memory = new Map<string, Promise<unknown>>();
+  /** What is known of one task's commits. */
+  readonly #runs = new Map<string, Promise<TrialRun>>();
+  readonly #footings = new Map<string, ReturnType<typeof footingOn>>();
 
   constructor(site: Site) {
     this.site = site;
@@ -47,13 +56,24 @@ export class Workspace {
 
   /** The result of the first call with this key. */
   once<T>(key: string, make: () => Promise<T>): Promise<T> {
-    if (!this.#memory.has(key)) this.#memory.set(key, make());
-    return this.#memory.get(key) as Promise<T>;
+    return remembered(this.#memory, key, make) as Promise<T>;
   }
 
-  /** Deletes the layers that `setup` made on heads. */
-  async close(): Promise<void> {
+  /** Forgets a finished task's commits, and deletes the layers that `setup` made for them. */
+  async tidy(): Promise<void> {
+    this.#runs.clear();
+    this.#footings.clear();
     await this.site.sandbox.remove(headLayers(this.site));
+  }
+
+  /** Deletes the layer of a commit on which nothing more will run. Each can be as large as the dependencies. */
+  async release(base: Sha, commit: Sha): Promise<void> {
+    const key = `${base} ${await this.site.repository.treeOf(commit)}`;
+    const footing = await this.#footings.get(key);
+    const [top] = footing && "layer" in footing ? footing.layer : [];
+    if (!top?.startsWith(headLayers(this.site))) return;
+    this.#footings.delete(key);
+    await this.site.sandbox.remove(top);
   }
 
   prepare(base: Sha): Promise<Prepared> {
@@ -62,7 +82,7 @@ export class Workspace {
 
   async footing(base: Sha, commit: Sha): ReturnType<typeof footingOn> {
     const prepared = await this.prepare(base);
-    return this.once(`footing ${base} ${await this.site.repository.treeOf(commit)}`, () =>
+    return remembered(this.#footings, `${base} ${await this.site.repository.treeOf(commit)}`, () =>
       footingOn(this.site, prepared, commit),
     );
   }
@@ -111,17 +131,12 @@ export class Workspace {
 
   /** `round` tells apart runs that are repeated on purpose. */
   async run(base: Sha, commit: Sha, trial: Trial, round = 0, timeoutMs = millis(trial.timeout)): Promise<TrialRun> {
-    const key = JSON.stringify([
-      base,
-      await this.site.repository.treeOf(commit),
-      trial.run,
-      trial.item,
-      trial.timeout,
-      round,
-    ]);
+    const { repository } = this.site;
+    const key = JSON.stringify([base, await repository.treeOf(commit), trial.run, trial.item, trial.timeout, round]);
     const name = `${short(commit)} ${trial.run.split("\n")[0]?.slice(0, 30)}`;
     const survey = commit === base && round === 0;
-    return this.once(key, () =>
+    const isBase = (await repository.treeOf(commit)) === (await repository.treeOf(base));
+    return remembered(isBase ? (this.#memory as Map<string, Promise<TrialRun>>) : this.#runs, key, () =>
       this.execute(base, commit, {
         job: {
           run: { command: trial.run, env: trial.item === undefined ? {} : { ITEM: trial.item } },
