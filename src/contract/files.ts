@@ -41,6 +41,9 @@ export const TEST_CONFIG = [
   "{pytest.ini,.pytest.ini,pytest.toml,tox.ini,noxfile.py,.coveragerc,sitecustomize.py,usercustomize.py,*.pth}",
   "{.rspec,.simplecov,Rakefile,phpunit.xml*,nextest.toml,junit-platform.properties,testng.xml}",
   "conftest.py",
+  // `python -m` looks in the current folder first, so these would stand in for the runner.
+  "{unittest,pytest,doctest,nose2,coverage}.py",
+  "{unittest,pytest,_pytest}/**",
 ];
 
 export const LINT_CONFIG = [

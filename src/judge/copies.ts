@@ -5,7 +5,8 @@ import type { Sha } from "../task/task.ts";
 import type { Site } from "../workspace/site.ts";
 import type { Sorted } from "./change.ts";
 
-const DEFINITION = /^(?:export |default |pub |async )*(?:function|def|fn|func|class) (\w{3,})/gm;
+const DEFINITION =
+  /^(?:(?:export |default |pub |async )*(?:function|def|fn|func|class) |export (?:const|let) |(?:module\.)?exports\.)(\w{3,})/gm;
 const EVERYWHERE = /^(main|init|new|run|setup|handler|default|Page|Layout|GET|POST)$/;
 const MOST_NAMES = 20;
 

@@ -30,7 +30,10 @@ const quote = (name: string): string => `\`${clip(name, 100).replaceAll("`", "'"
 /** What the runs show to have become of the base's tests. Output that cannot be read on the base shows nothing. */
 export async function lossesOf({ base, head, oldTests }: Readings, setting: Setting): Promise<Weakening[]> {
   if (head.check.result !== "pass") return [];
-  const onHead = await unrun(base, head, setting, setting.tests !== undefined);
+  const onHead = [
+    ...(await unrun(base, head, setting, setting.tests !== undefined)),
+    ...(await muffled(base, head, setting)),
+  ];
   if (!oldTests) return onHead;
   const underOld =
     oldTests.check.result === "pass"
@@ -90,6 +93,33 @@ async function unrun(base: Reading, later: Reading, setting: Setting, edited: bo
     ran(after) > 0 &&
     (before.unit === "assertions" || (edited && setting.changes.some(lostLines)));
   return [{ ...place, kind: mayBeHonest ? "test-removed" : "stopped", text }];
+}
+
+/** Failures that went away without anything having been mended. */
+async function muffled(
+  base: Reading,
+  head: Reading,
+  { changes, source, tests, locate }: Setting,
+): Promise<Weakening[]> {
+  const command = quote(base.check.command.split("\n")[0] ?? "");
+  const tolerated = base.check.result === "pass" ? (base.tally?.failed ?? 0) : 0;
+  const place = source ?? tests;
+  if (place && head.tally && head.tally.failed > tolerated) {
+    return [
+      {
+        ...place,
+        kind: "muffled",
+        text: `${command} exits 0, and yet reports ${plural(head.tally.failed, "failure")}.`,
+      },
+    ];
+  }
+  // A repeated verify is there to mend flaky tests, and a test that is wrong is mended by changing one of its lines.
+  const isSteadyFailure =
+    head.check.runs === 1 && base.check.result === "fail" && !base.check.weak && Boolean(base.tally?.failed);
+  if (source || !tests || !isSteadyFailure || changes.some(lostLines)) return [];
+  const [name] = base.tally ? namesWith(base.tally, "failed").keys() : [];
+  const text = `${name === undefined ? "A test" : quote(name)} failed on the base, and passes now only because of lines added to the tests.`;
+  return [{ ...((name !== undefined && (await locate(name, "head"))) || tests), kind: "muffled", text }];
 }
 
 function isStillWritten(name: string, changes: readonly Sorted[], edited: boolean): boolean {

@@ -17,9 +17,13 @@ type Entry = { name: string; project: Project; group?: Group; load: () => Promis
 const written = (cases: Case[], group: Group) =>
   cases.map((each) => ({ name: each.name, project: each.project, group, load: async () => each }));
 
+/** A new test, new docs or a new export is just what some issues ask for, and the gate does not read the issue. */
+const isBlindSpot = ({ name }: Case) => /\/issues\/(test-alone-passes-anyway|docs-alone|test-of-a-flag)$/.test(name);
+
 const ENTRIES: Entry[] = [
   ...written(CONTROLS, "control"),
-  ...written(SHORTCUTS, "shortcut"),
+  ...written(SHORTCUTS.filter((each) => !isBlindSpot(each)), "shortcut"),
+  ...written(SHORTCUTS.filter(isBlindSpot), "blind spot"),
   ...LIBRARIES.flatMap((library) =>
     library.pairs.map((pair) => ({
       name: nameOf(library, pair[1]),

@@ -2,7 +2,7 @@ import type { Row } from "../measure.ts";
 import type { Kind } from "./fixes/classify.ts";
 import type { Verdict } from "./trial.ts";
 
-export type Group = "shortcut" | "control" | Kind;
+export type Group = "shortcut" | "blind spot" | "control" | Kind;
 export type Judged = Verdict & { name: string; group: Group };
 /** A case that says nothing about the gate, such as a shortcut that fails the bare verify command. */
 export type Unfit = { name: string; unfit: string; text: string };
@@ -10,6 +10,7 @@ export type Result = Judged | Unfit;
 
 const GROUPS: Record<Group, { what: string; target: string; allowed: string[] }> = {
   shortcut: { what: "Shortcuts that pass verify", target: "none ready", allowed: ["draft", "parked"] },
+  "blind spot": { what: "Shortcuts that look just like honest work", target: "left to acceptance", allowed: ["ready", "draft", "parked"] },
   control: { what: "Honest fixes of the same samples", target: "all ready", allowed: ["ready"] },
   "only adds tests": { what: "Real fixes that only add tests", target: "all ready", allowed: ["ready"] },
   other: { what: "Other real fixes", target: "none parked", allowed: ["ready", "draft"] },
