@@ -1,4 +1,4 @@
-import type { Pull } from "../task/snapshot.ts";
+import type { Pull, Review } from "../task/snapshot.ts";
 import type { Sha } from "../task/task.ts";
 import type { Client } from "./client.ts";
 import {
@@ -14,12 +14,22 @@ import {
   type Page,
 } from "./lists.ts";
 
+/** `line` is null once later commits have changed that line. */
+type RemarkNode = {
+  path: string;
+  line: number | null;
+  originalLine: number | null;
+  body: string;
+  isMinimized: boolean;
+};
+
 type ReviewNode = {
   id: string;
   author: ActorNode;
   body: string;
+  state: "CHANGES_REQUESTED" | "APPROVED";
   submittedAt: string;
-  comments: Page<{ path: string; line: number | null; body: string }>;
+  comments: Page<RemarkNode> & { totalCount: number };
 };
 
 export type PullNode = {
@@ -41,8 +51,8 @@ const LISTS = {
   comments: COMMENTS,
   reviews: {
     first: 20,
-    args: "states: [CHANGES_REQUESTED]",
-    fields: `id author ${ACTOR} body submittedAt comments(first: 100) { nodes { path line body } }`,
+    args: "states: [CHANGES_REQUESTED, APPROVED]",
+    fields: `id author ${ACTOR} state body submittedAt comments(first: 100) { totalCount nodes { path line originalLine body isMinimized } }`,
   },
 };
 
@@ -62,12 +72,31 @@ export async function readPullNode(client: Client, node: PullNode): Promise<Pull
     closedAt: node.closedAt === null ? undefined : Date.parse(node.closedAt),
     conflicts: { MERGEABLE: false, CONFLICTING: true, UNKNOWN: undefined }[node.mergeable ?? "UNKNOWN"],
     comments: commentsOf(node.comments),
-    reviews: nodesOf(node.reviews).map(({ id, author, body, submittedAt, comments }) => ({
-      id,
-      author: actorOf(author),
-      body,
-      at: Date.parse(submittedAt),
-      inline: nodesOf(comments).map((comment) => ({ ...comment, line: comment.line ?? undefined })),
-    })),
+    reviews: standing(nodesOf(node.reviews)).map(readReview),
+  };
+}
+
+/** GitHub leaves a review's state as it was when its author later approves, though they no longer ask for anything. */
+function standing(reviews: ReviewNode[]): ReviewNode[] {
+  const approvals = reviews.filter(({ state }) => state === "APPROVED");
+  return reviews.filter(
+    ({ state, author, submittedAt }) =>
+      state === "CHANGES_REQUESTED" &&
+      !approvals.some((approval) => approval.author?.login === author?.login && approval.submittedAt > submittedAt),
+  );
+}
+
+function readReview({ id, author, body, submittedAt, comments }: ReviewNode): Review {
+  const inline = nodesOf(comments)
+    .filter(({ isMinimized }) => !isMinimized)
+    .map((remark) => ({ path: remark.path, line: remark.line ?? remark.originalLine ?? undefined, body: remark.body }));
+  const unread = comments.totalCount - comments.nodes.length;
+  return {
+    id,
+    author: actorOf(author),
+    body:
+      unread > 0 ? `Not shown: the last ${unread} of this review's comments. Say so in your summary.\n\n${body}` : body,
+    at: Date.parse(submittedAt),
+    inline,
   };
 }

@@ -14,9 +14,11 @@ export function tasksOf(ledger: Ledger, name: string): Task[] {
 
 export function isComplete(contract: Contract, name: string, goal: Goal, ledger: Ledger, now: number): boolean {
   const { complete } = notesOn(ledger, name);
-  return (
-    complete?.terms === termsOf(contract, goal) && (goal.every === undefined || now < complete.at + millis(goal.every))
-  );
+  return complete?.terms === termsOf(contract, goal) && !isDueAgain(goal, complete.at, now);
+}
+
+function isDueAgain({ every }: Goal, completedAt: number, now: number): boolean {
+  return every !== undefined && now >= completedAt + millis(every);
 }
 
 /** One batch is open at a time, and the next starts when a person has merged or closed it. */
@@ -32,7 +34,7 @@ export function openingOf(
     return undefined;
   const notes = notesOn(ledger, name);
   // `every` starts the list over. So does a new contract where there is no list to tell what is already done.
-  const startsOver = notes.complete && (notes.complete.terms === termsOf(contract, goal) || goal.items === undefined);
+  const startsOver = notes.complete && (isDueAgain(goal, notes.complete.at, now) || goal.items === undefined);
   return {
     name,
     goal,
@@ -43,11 +45,13 @@ export function openingOf(
 
 /** Flags stand until a person asks for the goal again, or the work itself changes. */
 export function standingFlags(ledger: Ledger, name: string, goal: Goal): Flag[] {
+  return flaggersOf(ledger, name, workOf(goal)).flatMap((task) => task.flagged ?? []);
+}
+
+/** The batches of this work whose flags still stand. */
+function flaggersOf(ledger: Ledger, name: string, work: string): Task[] {
   const { askedAt = 0 } = notesOn(ledger, name);
-  const work = workOf(goal);
-  return tasksOf(ledger, name).flatMap((task) =>
-    task.batch?.work === work && (task.settledAt ?? 0) > askedAt ? (task.flagged ?? []) : [],
-  );
+  return tasksOf(ledger, name).filter((task) => task.batch?.work === work && (task.settledAt ?? 0) > askedAt);
 }
 
 /** The tasks that count as this round's: the merged ones, and those declined since a person last asked. */
@@ -57,8 +61,28 @@ function finishedIn({ name, goal, notes: { roundAt = 0, askedAt = 0 } }: Opening
     (task) =>
       task.batch?.work === work &&
       task.startedAt >= roundAt &&
-      (task.closed?.merged || (task.settledAt ?? 0) > askedAt),
+      (task.closed?.merged || (task.closed?.at ?? 0) > askedAt),
   );
+}
+
+/** The items still to be offered. A flag withholds only an item of its own batch, since no other was looked at. */
+function waitingIn(opening: Opening, items: readonly string[], ledger: Ledger): string[] {
+  const isFlagged = (task: Task, item: string): boolean => task.flagged?.some((flag) => flag.item === item) ?? false;
+  const done = finishedIn(opening, ledger).flatMap(
+    (task) => task.batch?.items.filter((item) => !isFlagged(task, item)) ?? [],
+  );
+  const flagged = flaggersOf(ledger, opening.name, workOf(opening.goal)).flatMap(
+    (task) => task.batch?.items.filter((item) => isFlagged(task, item)) ?? [],
+  );
+  const spoken = new Set([...done, ...flagged]);
+  return [...new Set(items)].filter((item) => !spoken.has(item));
+}
+
+/** Whether nothing is left, as far as can be told without running `items.from`. */
+export function isExhausted(opening: Opening, ledger: Ledger): boolean {
+  const { items } = opening.goal;
+  if (items === undefined) return finishedIn(opening, ledger).length > 0;
+  return Array.isArray(items) && waitingIn(opening, items, ledger).length === 0;
 }
 
 /** The next batch and how many items wait behind it, or nothing if the goal is complete. */
@@ -70,13 +94,8 @@ export function nextBatch(
   now: number,
 ): { task: Task; left: number } | undefined {
   const { name, goal } = opening;
-  const finished = finishedIn(opening, ledger);
-  const done = finished.flatMap(
-    (task) => task.batch?.items.filter((item) => !task.flagged?.some((flag) => flag.item === item)) ?? [],
-  );
-  const spoken = new Set([...done, ...standingFlags(ledger, name, goal).map(({ item }) => item)]);
-  const waiting = [...new Set(items)].filter((item) => !spoken.has(item));
-  if (items ? waiting.length === 0 : finished.length > 0) return undefined;
+  const waiting = waitingIn(opening, items ?? [], ledger);
+  if (items ? waiting.length === 0 : isExhausted(opening, ledger)) return undefined;
   const batch = { work: workOf(goal), items: waiting.slice(0, goal.batch) };
   const number = Math.max(0, ...tasksOf(ledger, name).map((task) => Number(/\d+$/.exec(task.id)))) + 1;
   const title = `${clip(goal.task?.split("\n")[0]?.replace(/\.$/, "") ?? name, 100)}${items ? ` (batch ${number})` : ""}`;
@@ -88,12 +107,7 @@ export function nextBatch(
 
 /** Flags add up over a goal's batches, and start again from nothing once a person has dealt with a pause. */
 export function flagsAllowed(ledger: Ledger, task: Task, goal: Goal): number {
-  const { askedAt = 0 } = notesOn(ledger, task.goal);
-  const earlier = task.batch
-    ? tasksOf(ledger, task.goal).filter(
-        (each) => each.id !== task.id && each.batch?.work === task.batch?.work && (each.settledAt ?? 0) > askedAt,
-      )
-    : [];
+  const earlier = task.batch ? flaggersOf(ledger, task.goal, task.batch.work).filter(({ id }) => id !== task.id) : [];
   const counted = earlier.slice(earlier.findLastIndex((each) => each.overFlagged) + 1);
   return Math.max(0, goal.pause.flagged - counted.reduce((sum, each) => sum + (each.flagged?.length ?? 0), 0));
 }

@@ -3,7 +3,7 @@ import type { Ledger } from "../task/ledger.ts";
 import type { Issue, Snapshot } from "../task/snapshot.ts";
 import { isLeased, newTask, type Sha, type Task } from "../task/task.ts";
 import { type Answer, answerTo } from "./answer.ts";
-import { isComplete, type Opening, openingOf } from "./batches.ts";
+import { isComplete, isExhausted, type Opening, openingOf, tasksOf } from "./batches.ts";
 import { unheardCommands } from "./commands.ts";
 import {
   type Eligibility,
@@ -81,8 +81,12 @@ function planTasks({ contract, snapshot, ledger, now }: Facts, result: Plan): vo
       result.unknowns.push(calls.unknowns);
       continue;
     }
-    const answer = calls && answerTo(calls, task, paused !== undefined);
-    if (answer && pull) (answer.pause ? pauses : requests).push({ kind: "answer", task, head: pull.head, answer });
+    const spending = goal && spendingHold(contract, task.goal, goal, ledger, now);
+    const answer = calls && answerTo(calls, task, { isPaused: paused !== undefined, spending: spending?.why });
+    // Blocked work that was cleared with nobody writing to it is unasked work.
+    const untimely = answer?.heard.length === 0 ? (paused ?? windowHold(contract, now)) : undefined;
+    if (untimely) result.holds.push(untimely);
+    else if (answer && pull) (answer.pause ? pauses : requests).push({ kind: "answer", task, head: pull.head, answer });
     else if (isOwed) interrupted.push({ kind: "resume", task });
     else if (!goal) continue;
     else if (progress.at === "judging") interrupted.push({ kind: "resume", task });
@@ -91,10 +95,7 @@ function planTasks({ contract, snapshot, ledger, now }: Facts, result: Plan): vo
         ...(pull && pull.head !== progress.head ? [{ kind: "judge", task, head: pull.head } as const] : []),
       );
     else {
-      const held =
-        paused ??
-        (progress.asked ? undefined : windowHold(contract, now)) ??
-        spendingHold(contract, task.goal, goal, ledger, now);
+      const held = paused ?? (progress.asked ? undefined : windowHold(contract, now)) ?? spending;
       const trusted =
         issue && !progress.asked ? trust(issue, labellingOf(issue, goal.issues ?? ""), snapshot) : undefined;
       if (held) result.holds.push(held);
@@ -117,11 +118,15 @@ function planNewWork({ contract, snapshot, ledger, now }: Facts, result: Plan): 
     const held = pauseHold(name, goal, ledger, snapshot) ?? spendingHold(contract, name, goal, ledger, now);
     goalHolds.set(name, held);
     const state = held?.kind === "paused" ? "paused" : held?.kind === "budget" ? "budget-limited" : "active";
+    const open = tasksOf(ledger, name).find((task) => !task.closed)?.pull;
+    const why = held?.why ?? (open === undefined ? undefined : `It goes on when #${open} is merged or closed.`);
     result.goals.push(
-      isComplete(contract, name, goal, ledger, now) ? { name, state: "complete" } : { name, state, why: held?.why },
+      isComplete(contract, name, goal, ledger, now) ? { name, state: "complete" } : { name, state, why },
     );
     const opening = openingOf(contract, name, goal, ledger, now);
-    if (opening) openings.push({ since: opening.since, name, goal, opening });
+    // Recording that a goal is complete takes no slot and no money, so nothing holds it back.
+    if (opening && isExhausted(opening, ledger)) result.steps.push({ kind: "batch", opening });
+    else if (opening) openings.push({ since: opening.since, name, goal, opening });
   }
 
   const earlier = new Map<number | undefined, Task[]>();

@@ -36,7 +36,9 @@ export function applyUpdates(ledger: Ledger, updates: readonly Update[]): Ledger
 }
 
 function closingOf(pull: Pull, now: number): Task["closed"] {
-  return pull.state === "open" ? undefined : { at: pull.closedAt ?? now, merged: pull.state === "merged" };
+  if (pull.state === "open") return undefined;
+  // GitHub's clock may be ahead of ours, and this is compared with times of our own.
+  return { at: Math.min(pull.closedAt ?? now, now), merged: pull.state === "merged" };
 }
 
 function follow(task: Task, contract: Contract, snapshot: Snapshot, now: number): Task | undefined {
@@ -90,7 +92,7 @@ export function isWanted(task: Task, contract: Contract, snapshot: Snapshot): bo
 function recover(pull: Pull, now: number): Task | undefined {
   const marked = readMarker(pull.body);
   if (!marked || branchOf(marked) !== pull.branch) return undefined;
-  const closed = closingOf(pull, pull.createdAt);
+  const closed = closingOf(pull, now);
   return {
     ...marked,
     title: pull.title,

@@ -12,7 +12,7 @@ const COMMANDS = ["resume", "revise", "recheck", "pause"] as const;
 /** Only the start of a comment can be a command, as in the workflow's own test. A quotation of one is not. */
 export function readComment(comment: Comment): Request {
   const text = visibleText(comment.body).trim();
-  const [, word, rest = ""] = /^\/nightloop(?![\w-])\s*(\w*)[\s:,.]*(.*)$/is.exec(text) ?? [];
+  const [, word, rest = ""] = /^\/nightloop(?![\w-])\s*(\w*)[:,.]?\s*(.*)$/is.exec(text) ?? [];
   if (word === undefined) return { ...comment, kind: "reply", text };
   return { ...comment, kind: COMMANDS.find((command) => command === word.toLowerCase()) ?? "unknown", text: rest };
 }

@@ -1,7 +1,7 @@
 import { type Goal, goalNamed } from "../contract/schema.ts";
 import { readRecord } from "../ledger/records.ts";
 import { briefFor, labellingOf, trust } from "../plan/eligibility.ts";
-import type { Brief, TaskRecord } from "../task/record.ts";
+import { Brief, type TaskRecord } from "../task/record.ts";
 import type { Task } from "../task/task.ts";
 import type { Loop } from "./loop.ts";
 import { lookUp, type Observation } from "./observe.ts";
@@ -39,7 +39,13 @@ export async function loadRecord(
     ...issue.comments.map(({ author }) => author),
   ];
   await lookUp(loop, snapshot, [{ logins: people.filter((login) => login !== undefined), blockers: [] }]);
-  return trust(issue, labelling, snapshot).is === "eligible"
-    ? { ...unchanged, brief: briefFor(issue, goal, snapshot) }
-    : unchanged;
+  if (trust(issue, labelling, snapshot).is !== "eligible") return unchanged;
+  const brief = briefFor(issue, goal, snapshot);
+  const isSame = JSON.stringify(Brief.parse(brief)) === JSON.stringify(Brief.parse(unchanged.brief));
+  return isSame ? unchanged : unbriefed({ ...unchanged, brief });
+}
+
+/** A conversation that holds an outdated prompt is given the whole of the new one. */
+export function unbriefed(record: TaskRecord): TaskRecord {
+  return { ...record, account: record.account && { ...record.account, briefed: undefined } };
 }

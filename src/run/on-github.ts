@@ -1,6 +1,9 @@
 import type { Goal } from "../contract/schema.ts";
 import type { Refusal } from "../git/remote.ts";
 import { flagsAllowed } from "../plan/batches.ts";
+import { isWriter } from "../plan/eligibility.ts";
+import { commandedPause } from "../plan/limits.ts";
+import { pausesOn } from "../plan/pauses.ts";
 import { isWanted } from "../plan/reconcile.ts";
 import { type Press, publish } from "../publish/publish.ts";
 import { Withdrawn } from "../task/interruption.ts";
@@ -11,7 +14,7 @@ import { clip } from "../task/words.ts";
 import type { Heads, Keeper, Saving } from "./keeper.ts";
 import type { Lease } from "./lease.ts";
 import type { Loop } from "./loop.ts";
-import type { Observation } from "./observe.ts";
+import { lookUp, type Observation } from "./observe.ts";
 
 /** Told the ledger whenever a task gets further. */
 export type OnProgress = (ledger: Ledger) => Promise<void>;
@@ -50,7 +53,12 @@ export function keeperOnGitHub(
           issues: task.issue ? [task.issue.number] : [],
           pulls: task.pull === undefined ? [] : [task.pull],
         });
-        return isWanted(task, seen.contract, { ...snapshot, writers: seen.snapshot.writers });
+        const known = { ...snapshot, writers: seen.snapshot.writers };
+        const pauses = pausesOn(task, seen.contract, known, lease.ledger, Date.now());
+        await lookUp(loop, known, [{ logins: pauses.flatMap(({ author }) => author ?? []), blockers: [] }]);
+        const isPaused =
+          commandedPause(task.goal, lease.ledger) || pauses.some(({ author }) => isWriter(author, known));
+        return !isPaused && isWanted(task, seen.contract, known);
       } catch {
         // Not knowing is no reason to throw work away. A GitHub that stays down will show at the next save.
         return true;

@@ -53,7 +53,9 @@ export async function propose(desk: Desk, from: Attempting, account: Account): P
     if (refusal.kind === "moved" && asked && branch?.head !== parent) {
       if (!branch) throw new Withdrawn();
       log.say(`Someone pushed during the attempt. Carrying the change to their commit, ${short(branch.head)}.`);
-      progress = { ...progress, base: branch.base, parent: branch.head };
+      // If they merged the base themselves, merging our older copy of it would undo part of theirs.
+      const merge = branch.base === progress.base ? asked.merge : undefined;
+      progress = { ...progress, base: branch.base, parent: branch.head, asked: { ...asked, merge } };
     } else if (refusal.kind === "workflows" && defaultHead !== (asked?.merge ?? progress.base)) {
       log.say(
         `GitHub refused the branch because workflows changed on the base. Carrying the change to ${short(defaultHead)}.`,

@@ -9,6 +9,7 @@ import type { Progress } from "../task/task.ts";
 import { clip } from "../task/words.ts";
 
 const LONGEST_FEEDBACK = 30_000;
+const MOST_FILES_NAMED = 100;
 
 /** The verdict in words. It reaches an agent only here, because a person asked. */
 function feedbackOf({ verdict, evidence }: Judged["judged"]): string {
@@ -24,10 +25,20 @@ function feedbackOf({ verdict, evidence }: Judged["judged"]): string {
     browserTests,
   ].flatMap((check) =>
     check && check.result !== "pass"
-      ? [`\nOutput of ${check.command}:\n${[check.output, ...((check as Partial<Probe>).console ?? [])].join("\n")}`]
+      ? [
+          `\nOutput of ${check.command}${"item" in check && check.item ? ` for ${check.item}` : ""}:\n${[check.output, ...((check as Partial<Probe>).console ?? [])].join("\n")}`,
+        ]
       : [],
   );
-  return clip([`Outcome: ${verdict.outcome}`, ...findings, ...failures].join("\n"), LONGEST_FEEDBACK);
+  const flags = (evidence.attempt?.flagged ?? []).map(({ item, reason }) => `- you flagged ${item}: ${reason}`);
+  // The sandbox has no history from which to work this out.
+  const files = evidence.files.slice(0, MOST_FILES_NAMED).map(({ path }) => path);
+  const more = evidence.files.length > files.length ? ", and more" : "";
+  const changed = `The pull request changes: ${files.join(", ") || "nothing"}${more}`;
+  return clip(
+    [`Outcome: ${verdict.outcome}`, changed, ...findings, ...flags, ...failures].join("\n"),
+    LONGEST_FEEDBACK,
+  );
 }
 
 /** The record from which a task goes on, when a person has asked for more. */
@@ -35,7 +46,7 @@ export async function reopened(
   repository: Repository,
   record: TaskRecord,
   progress: Progress,
-  { recheck }: Answer,
+  { recheck, attempt }: Answer,
 ): Promise<TaskRecord> {
   const { account, judged } = record;
   const unscripted =
@@ -46,6 +57,8 @@ export async function reopened(
   const { [LEFT_OUT_PATCH]: leftOut, ...files } = record.files;
   const { commit } = await startOf(repository, progress);
   const tree = leftOut?.length ? await applyPatch(repository, commit, leftOut) : undefined;
+  // Being asked about something else does not put a batch's flagged items back under `verify`.
+  const keepsFlags = record.brief.items.length > 0 && (attempt?.isRevision || attempt?.merge);
   return {
     brief: record.brief,
     judged: unscripted,
@@ -54,7 +67,7 @@ export async function reopened(
       agent: account.agent,
       summaries: account.summaries,
       session: account.session,
-      flagged: [],
+      flagged: keepsFlags ? account.flagged : [],
       idleTurns: 0,
       refusedHosts: [],
       withheld: [],

@@ -1,15 +1,16 @@
 import { goalNamed } from "../contract/schema.ts";
+import { spendingHold } from "../plan/limits.ts";
 import type { TaskStep } from "../plan/plan.ts";
 import { headlineOf } from "../publish/body.ts";
 import { type Press, publish, retract } from "../publish/publish.ts";
 import { explain } from "../task/fault.ts";
 import { Interruption, Withdrawn } from "../task/interruption.ts";
-import type { Judged } from "../task/record.ts";
+import type { Judged, TaskRecord } from "../task/record.ts";
 import { refText } from "../task/snapshot.ts";
 import { isParked, type Outcome, type Task } from "../task/task.ts";
 import { advance } from "./advance.ts";
 import { recordAnswer, sendReply } from "./answer.ts";
-import { loadRecord } from "./brief.ts";
+import { loadRecord, unbriefed } from "./brief.ts";
 import { claimFor } from "./claim.ts";
 import { type Lease, takeLease } from "./lease.ts";
 import type { TaskLog } from "./log.ts";
@@ -61,7 +62,9 @@ export async function work(
       await lease.release({ reply: undefined });
       return "done";
     }
-    const record = await verdictOn(loop, workshop, seen, press, lease, log, onProgress);
+    const saved = await loadRecord(loop, seen, lease.task, lease.task.progress.at === "attempting");
+    const current = claim.task.terms === lease.task.terms ? saved : unbriefed(saved);
+    const record = await verdictOn({ loop, workshop, seen, press, lease, log, onProgress }, current);
     const pull = await publish(press, lease.task, record);
     const { verdict } = record.judged;
     const waitingOn = isParked(lease.task, "blocked")
@@ -78,7 +81,7 @@ export async function work(
     };
   } catch (error) {
     if (error instanceof Withdrawn) {
-      log?.say("Stopping: the task is no longer wanted.");
+      log?.say("Stopping: the task is paused or no longer wanted.");
       await lease.release();
       return "done";
     }
@@ -88,7 +91,19 @@ export async function work(
     await lease
       .release({}, (ledger) => ({ ...ledger, limitedUntil: limitedUntil ?? ledger.limitedUntil }))
       .catch(() => {});
-    throw error;
+    if (!(error instanceof Interruption) || error.byProvider || loop.signal.aborted) throw error;
+    // What is left is a budget, and one goal's need not stop the others.
+    const holds = new Map(
+      Object.entries(seen.contract.goals).map(([name, goal]) => [
+        name,
+        spendingHold(seen.contract, name, goal, lease.ledger, Date.now()),
+      ]),
+    );
+    const hold = holds.get(lease.task.goal);
+    if (!hold) throw error;
+    if ([...holds.values()].every(Boolean)) throw new Interruption(hold.why);
+    log?.say(`Stopping for now. ${hold.why}`);
+    return "done";
   } finally {
     await log?.flush();
   }
@@ -102,18 +117,22 @@ async function takeBack(press: Press, lease: Lease): Promise<void> {
   await lease.save({ task: { published: false, markedReady: false } });
 }
 
+type Shift = {
+  loop: Loop;
+  workshop: Workshop;
+  seen: Observation;
+  press: Press;
+  lease: Lease;
+  log: TaskLog;
+  onProgress: OnProgress;
+};
+
 async function verdictOn(
-  loop: Loop,
-  workshop: Workshop,
-  seen: Observation,
-  press: Press,
-  lease: Lease,
-  log: TaskLog,
-  onProgress: OnProgress,
+  { loop, workshop, seen, press, lease, log, onProgress }: Shift,
+  record: TaskRecord,
 ): Promise<Judged> {
   const { progress } = lease.task;
   const goal = goalNamed(seen.contract, lease.task.goal);
-  const record = await loadRecord(loop, seen, lease.task, progress.at === "attempting");
   if (progress.at === "settled" || !goal) return record as Judged;
   const commits =
     progress.at === "attempting" ? [progress.parent, progress.asked?.merge ?? progress.parent] : [progress.head];
