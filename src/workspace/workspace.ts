@@ -68,7 +68,7 @@ export class Workspace {
 
   /** Deletes the layer of a commit on which nothing more will run. Each can be as large as the dependencies. */
   async release(base: Sha, commit: Sha): Promise<void> {
-    const key = `${base} ${await this.site.repository.treeOf(commit)}`;
+    const key = `${base} ${commit}`;
     const footing = await this.#footings.get(key);
     const [top] = footing && "layer" in footing ? footing.layer : [];
     if (!top?.startsWith(headLayers(this.site))) return;
@@ -82,9 +82,7 @@ export class Workspace {
 
   async footing(base: Sha, commit: Sha): ReturnType<typeof footingOn> {
     const prepared = await this.prepare(base);
-    return remembered(this.#footings, `${base} ${await this.site.repository.treeOf(commit)}`, () =>
-      footingOn(this.site, prepared, commit),
-    );
+    return remembered(this.#footings, `${base} ${commit}`, () => footingOn(this.site, prepared, commit));
   }
 
   /** Read from the base, so that no change can widen its own scope. */
