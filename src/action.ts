@@ -4,10 +4,10 @@ import { join } from "node:path";
 import { setFailed, setOutput, summary, warning } from "@actions/core";
 import { nightLines, nightSummary, planLines, planSummary } from "./run/account.ts";
 import type { Host } from "./run/loop.ts";
-import { lookAhead, run } from "./run/run.ts";
+import { beforeRun, lookAhead, run } from "./run/run.ts";
 import { badInput, inputOf, readSettings } from "./run/settings.ts";
 import { withoutWorkflowCommands } from "./run/workflow-commands.ts";
-import { explain } from "./task/fault.ts";
+import { explain, messageOf } from "./task/fault.ts";
 
 const { env } = process;
 const say = (line: string): void => void process.stdout.write(`${line}\n`);
@@ -27,8 +27,18 @@ function hostOf(): Host {
   };
 }
 
-const MODES: Record<string, (host: Host) => Promise<void>> = {
-  async run(host: Host): Promise<void> {
+/** The log says all that the summary does, so a full disk must not add a second error to the first. */
+async function summarise(markdown: string): Promise<void> {
+  if (!env.GITHUB_STEP_SUMMARY) return;
+  await summary
+    .addRaw(markdown, true)
+    .write()
+    .catch((error) => say(`Warning: The step summary was not written: ${messageOf(error)}`));
+}
+
+const MODES: Record<string, () => Promise<void>> = {
+  async run(): Promise<void> {
+    const host = await beforeRun(env, say, async () => hostOf());
     const night = await withoutWorkflowCommands(env, async () => {
       const finished = await run(host);
       nightLines(finished).forEach(say);
@@ -36,36 +46,36 @@ const MODES: Record<string, (host: Host) => Promise<void>> = {
     });
     if (night.result === "fault") setFailed(night.why);
     if (night.result === "interrupted") warning(night.why);
-    await summary.addRaw(nightSummary(night), true).write();
+    await summarise(nightSummary(night));
   },
 
-  async plan(host: Host): Promise<void> {
-    const { plan, ledger } = await lookAhead(host, false);
+  async plan(): Promise<void> {
+    const host = await beforeRun(env, say, async () => hostOf());
+    const { plan, ledger } = await beforeRun(env, say, () => lookAhead(host, false));
     await withoutWorkflowCommands(env, async () => planLines(plan).forEach(say));
     // A manual run and a standing fault both lead to a preflight, which needs the toolchains too.
     setOutput("work", plan.steps.length > 0 || host.settings.isManual || ledger.faults.length > 0);
     // Never empty: GitHub refuses an empty matrix, and it takes a run to record and ping an idle night.
     setOutput("workers", JSON.stringify(Array.from({ length: Math.max(1, plan.steps.length) }, (_, at) => at + 1)));
-    await summary.addRaw(planSummary(plan), true).write();
+    await summarise(planSummary(plan));
   },
 
-  async watch(host: Host): Promise<void> {
-    const seen = await (await import("./run/watch.ts")).watch(host);
+  async watch(): Promise<void> {
+    const seen = await (await import("./run/watch.ts")).watch(hostOf());
     if (seen.healthy) say(seen.text);
     else setFailed(seen.text);
-    await summary.addRaw(seen.summary, true).write();
+    await summarise(seen.summary);
   },
 };
 
+async function refuseMode(mode: string): Promise<never> {
+  throw badInput("mode", `is "${mode}"`, `Use one of ${Object.keys(MODES).join(", ")}.`);
+}
+
 try {
   const mode = inputOf(env, "mode")?.toLowerCase() ?? "run";
-  if (!Object.hasOwn(MODES, mode))
-    throw badInput("mode", `is "${mode}"`, `Use one of ${Object.keys(MODES).join(", ")}.`);
-  await MODES[mode]?.(hostOf());
+  await (Object.hasOwn(MODES, mode) ? MODES[mode]?.() : beforeRun(env, say, () => refuseMode(mode)));
 } catch (error) {
   setFailed(explain(error));
-  if (env.GITHUB_STEP_SUMMARY)
-    await summary
-      .addRaw(nightSummary({ result: "fault", why: explain(error), worked: [], plan: undefined }), true)
-      .write();
+  await summarise(nightSummary({ result: "fault", why: explain(error), worked: [], plan: undefined }));
 }

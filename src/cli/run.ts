@@ -1,5 +1,5 @@
 import { nightLines, planJson, planLines } from "../run/account.ts";
-import { lookAhead, run } from "../run/run.ts";
+import { beforeRun, lookAhead, run } from "../run/run.ts";
 import { readHosting } from "../run/settings.ts";
 import { withoutWorkflowCommands } from "../run/workflow-commands.ts";
 import { localHost, note, print, printJson } from "./local.ts";
@@ -12,10 +12,13 @@ export async function planCommand(options: { json?: true }): Promise<number> {
 }
 
 export async function runCommand(): Promise<number> {
-  // Read ahead of the run, so that a missing variable is bad input and not a fault.
-  readHosting(process.env);
+  const host = await beforeRun(process.env, print, async () => {
+    // Read ahead of the run, so that a missing variable is bad input and not a fault.
+    readHosting(process.env);
+    return localHost(print);
+  });
   return withoutWorkflowCommands(process.env, async () => {
-    const night = await run(localHost(print));
+    const night = await run(host);
     nightLines(night).forEach(print);
     if (night.result !== "fault") return 0;
     await withoutWorkflowCommands(process.env, async () => note(night.why), process.stderr);

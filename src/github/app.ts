@@ -1,9 +1,12 @@
 import { createPrivateKey } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import signJwt from "universal-github-app-jwt";
 import { BadInput, Fault } from "../task/fault.ts";
 import { type Connection, openClient, Refused } from "./client.ts";
 
 const RENEW_EARLY_MS = 5 * 60_000;
+/** GitHub can refuse a token for the first few seconds of its life, until all its servers have heard of it. */
+const SPREAD_MS = 5_000;
 
 export type App = { id: string; privateKey: string };
 
@@ -31,11 +34,14 @@ export function appTokens(
     () => {},
   );
   let current: Promise<{ token: string; expires_at: string }> | undefined;
+  let installation: { id: number } | undefined;
+  let mintedAt = 0;
 
-  async function mint(): NonNullable<typeof current> {
+  async function mint(pauseMs: number): NonNullable<typeof current> {
     try {
       const call = { needs: "access" };
-      const { id } = await asApp.rest<{ id: number }>("GET /repos/{owner}/{repo}/installation", {}, call);
+      installation ??= await asApp.rest<{ id: number }>("GET /repos/{owner}/{repo}/installation", {}, call);
+      const { id } = installation;
       const only = { id, repositories: [connection.repository.split("/")[1]], owner: undefined, repo: undefined };
       const minted = await asApp.rest<Awaited<NonNullable<typeof current>>>(
         "POST /app/installations/{id}/access_tokens",
@@ -43,12 +49,14 @@ export function appTokens(
         call,
       );
       onToken(minted.token);
+      mintedAt = Date.now();
+      await sleep(pauseMs);
       return minted;
     } catch (cause) {
       current = undefined;
       if (!(cause instanceof Refused)) throw cause;
       throw new Fault(`The GitHub App could not sign in. ${cause.message}`, {
-        remedy: `Check app-id and app-private-key, and that the App is installed on ${connection.repository}.`,
+        remedy: `Check app-id, app-private-key and this machine's clock, and that the App is installed on ${connection.repository}.`,
         cause,
       });
     }
@@ -58,8 +66,9 @@ export function appTokens(
     const held = current;
     const old = await held;
     const isSpent = !old || old.token === refused || Date.parse(old.expires_at) - Date.now() < RENEW_EARLY_MS;
+    const wasTooNew = old && old.token === refused && Date.now() - mintedAt < SPREAD_MS;
     // Of several callers that find it spent, only the first mints.
-    if (!current || (isSpent && current === held)) current = mint();
+    if (!current || (isSpent && current === held)) current = mint(wasTooNew ? SPREAD_MS : 0);
     return (await current).token;
   };
 }

@@ -44,6 +44,11 @@ type GraphqlReply<T> = { data?: T; errors?: { type?: string; message: string }[]
 export const PAUSES_MS = [500, 2_000, 8_000];
 const LONGEST_WAIT_MS = 15 * 60_000;
 
+const REMEDIES: [RegExp, string][] = [
+  [/Issues (are|has been) disabled/i, "Turn on Issues under Settings > General > Features."],
+  [/(doesn't exist|Cannot query field .*) on type/, "Upgrade GitHub Enterprise Server: its API lacks that field."],
+];
+
 export function openClient(connection: Connection, signal: AbortSignal, say: (text: string) => void): Client {
   const [owner, repo] = connection.repository.split("/");
 
@@ -51,14 +56,17 @@ export function openClient(connection: Connection, signal: AbortSignal, say: (te
     request: (octokit: ReturnType<typeof getOctokit>, limit: object) => Promise<T>,
     call: Call,
   ): Promise<T> {
-    for (let tries = 0; ; tries++) {
+    for (let tries = 0, isRenewed = false; ; tries++) {
       const token = await connection.token();
       const octokit = getOctokit(token, { baseUrl: connection.apiUrl, userAgent: "nightloop" });
       try {
         return await request(octokit, { request: { fetch: plainFetch } });
       } catch (error) {
         const failure = error as Failure;
-        if (failure.status === 401 && tries === 0 && (await connection.token(token)) !== token) continue;
+        if (failure.status === 401 && !isRenewed && (await connection.token(token)) !== token) {
+          isRenewed = true;
+          continue;
+        }
         const wait = throttleOf(failure, tries);
         if (wait === undefined && (failure.status ?? 500) < 500) throw refusal(failure, call);
         const pause = wait ?? (call.once ? undefined : PAUSES_MS[tries]);
@@ -118,7 +126,8 @@ function refusal({ status = 0, message }: Failure, call: Call): Refused {
   const remedy =
     status === 403 || status === 404
       ? `Grant ${call.needs} to the job or the token.`
-      : "Run again; if it recurs, report it with this log.";
+      : (REMEDIES.find(([pattern]) => pattern.test(message))?.[1] ??
+        "Run again; if it recurs, report it with this log.");
   return new Refused(status, said, remedy);
 }
 

@@ -8,30 +8,40 @@ export type Findings = {
   succeeded: ReadonlySet<string>;
   /** Messages, by step. */
   failed: ReadonlyMap<string, string>;
-  /** Whether a provider is keeping eligible work waiting, and in what words. Absent: this run could not tell. */
-  provider: { holding: string | undefined } | undefined;
+  provider: {
+    /** It served some work, or has none waiting on it, so any earlier hold is over. */
+    cleared: boolean;
+    /** It is keeping eligible work waiting now, in these words. */
+    holding: string | undefined;
+  };
 };
 
 /** A fault stands until the step that failed succeeds, whatever else does. */
 export function withHealth(ledger: Ledger, { succeeded, failed, provider }: Findings, now: number): Ledger {
-  const heldSince = provider
-    ? provider.holding === undefined
-      ? undefined
-      : (ledger.heldSince ?? now)
-    : ledger.heldSince;
+  const heldSince = (provider.cleared ? undefined : ledger.heldSince) ?? (provider.holding ? now : undefined);
   const raised = new Map(failed);
-  if (provider?.holding !== undefined && now - (heldSince ?? now) >= DAY_MS) {
+  if (provider.holding && now - (heldSince ?? now) >= DAY_MS) {
     raised.set(
       "provider",
       `The model's provider has held up eligible work for over a day. ${provider.holding}\nCheck the provider's status, and your plan's limits.`,
     );
   }
   const isOver = (step: string): boolean =>
-    raised.has(step) || succeeded.has(step) || (step === "provider" && heldSince === undefined);
+    raised.has(step) || succeeded.has(step) || (step === "provider" && provider.cleared);
   const since = (step: string): number => ledger.faults.find((fault) => fault.step === step)?.since ?? now;
   const faults: StandingFault[] = [
     ...ledger.faults.filter(({ step }) => !isOver(step)),
     ...[...raised].map(([step, message]) => ({ step, since: since(step), message: clip(message, 4000) })),
   ];
   return { ...ledger, faults, heldSince };
+}
+
+/** The faults whose step will not come again: its task is gone or at rest, or it never had one. */
+export function orphansOf({ faults, tasks }: Ledger): string[] {
+  const unfinished = tasks
+    .filter(({ closed, lease, progress, published, reply }) => {
+      return !closed && (lease || progress.at !== "settled" || !published || reply);
+    })
+    .map(({ id }) => id);
+  return faults.map(({ step }) => step).filter((step) => !["run", "key", "provider", ...unfinished].includes(step));
 }

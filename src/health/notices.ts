@@ -20,30 +20,33 @@ export type Situation = {
   ledger: Ledger;
   snapshot: Snapshot;
   skipped: readonly { issue: number; kind: string }[];
-  waitsOnPeople: boolean;
+  holds: readonly { kind: string; why: string }[];
   now: number;
 };
 
-export function noticesDue({ ledger, snapshot, skipped, waitsOnPeople, now }: Situation): Notice[] {
+/** One for each standstill: a day in which work waited on people, and no task was settled or closed. */
+function reminderDue({ ledger, snapshot, holds, now }: Situation): Notice[] {
+  const reasons = holds.filter(({ kind }) => kind === "cap" || kind === "paused").map(({ why }) => why);
+  const movedAt = ledger.tasks.reduce((at, task) => Math.max(at, task.settledAt ?? 0, task.closed?.at ?? 0), 0);
+  const unhinderedAt = (ledger.runs.findLast(({ result }) => result === "nothing-eligible") ?? ledger.runs[0])?.at;
+  if (reasons.length === 0 || !snapshot.status || now - Math.max(movedAt, unhinderedAt ?? now) < DAY_MS) return [];
+  const pulls = ledger.tasks.flatMap(({ closed, pull }) => (closed || pull === undefined ? [] : `#${pull}`));
+  const waiting = pulls.length > 0 ? ` Waiting for you: ${pulls.join(", ")}.` : "";
+  const body = `Work has been held up for over a day. ${reasons.join(" ")}${waiting}`;
+  return [{ id: `reminder-${movedAt}`, issue: snapshot.status.number, body }];
+}
+
+export function noticesDue(situation: Situation): Notice[] {
+  const { ledger, snapshot, skipped } = situation;
   const mends = skipped.flatMap(({ issue, kind }) =>
     MENDS[kind] ? [{ id: `${kind}-${issue}`, issue, body: MENDS[kind] }] : [],
   );
-  const waiting = ledger.tasks.filter(
-    (task) => !task.closed && task.pull !== undefined && task.progress.at === "settled",
-  );
-  // One reminder for as long as the same PR has been waiting longest.
-  const oldest = waiting.find((task) => (task.settledAt ?? now) <= now - DAY_MS);
-  const body = `Work has been held up for over a day, waiting for review of ${waiting.map(({ pull }) => `#${pull}`).join(", ")}. Merge, close or resume them to let it go on.`;
-  const reminder =
-    waitsOnPeople && oldest && snapshot.status
-      ? [{ id: `reminder-${oldest.id}`, issue: snapshot.status.number, body }]
-      : [];
   const told = new Set(ledger.told);
   const isPosted = ({ id, issue }: Notice): boolean =>
-    snapshot.issues
-      .find(({ number }) => number === issue)
+    [snapshot.status, ...snapshot.issues]
+      .find((each) => each?.number === issue)
       ?.comments.some((comment) => comment.body.startsWith(commentMarker(id))) ?? false;
-  return [...reminder, ...mends]
+  return [...reminderDue(situation), ...mends]
     .filter((notice) => !told.has(notice.id) && !isPosted(notice))
     .slice(0, MOST_PER_RUN)
     .map((notice) => ({ ...notice, body: `${commentMarker(notice.id)}\n${notice.body}` }));

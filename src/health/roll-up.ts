@@ -15,8 +15,11 @@ export function rollUp(ledger: Ledger, now: number): Ledger {
   for (const { at, result } of ledger.runs.filter((run) => run.at < cutOff)) {
     olderRuns[dayOf(at)] = { ...olderRuns[dayOf(at)], [result]: (olderRuns[dayOf(at)]?.[result] ?? 0) + 1 };
   }
-  const isExpired = (task: Task): boolean =>
-    task.record !== undefined && task.closed !== undefined && task.closed.at < now - RECORDS_KEPT_MS;
+  // A task that was rebuilt from its PR has a ref and no record of it. `heardUntil` shows whether it was slimmed.
+  const isExpired = ({ closed, record, heardUntil = 0 }: Task): boolean =>
+    closed !== undefined &&
+    closed.at + RECORDS_KEPT_MS < now &&
+    (record !== undefined || heardUntil <= closed.at + RECORDS_KEPT_MS);
   return {
     ...ledger,
     runs: ledger.runs.filter((run) => run.at >= cutOff),

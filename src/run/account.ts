@@ -13,9 +13,10 @@ function oneLine(text: string): string {
   return clip(withoutInkless(text).replace(/\s+/g, " "), 100);
 }
 
-export function stepLine(step: Step): string {
-  if (step.kind === "batch") return `Start the next batch of ${step.opening.name}, if any items are left`;
-  if (step.kind === "command") return `Answer ${step.command.author} on the status issue`;
+/** `title` is kept apart, since it is someone else's text. */
+export function stepWords(step: Step): { what: string; title?: string } {
+  if (step.kind === "batch") return { what: `Start the next batch of ${step.opening.name}, if any items are left` };
+  if (step.kind === "command") return { what: `Answer ${step.command.author} on the status issue` };
   const { task } = step;
   const verb = {
     start: "Start",
@@ -23,7 +24,12 @@ export function stepLine(step: Step): string {
     judge: "Judge a person's push to",
     answer: "Answer a request about",
   }[step.kind];
-  return `${verb} ${task.issue ? `#${task.issue.number}` : task.id} (${task.goal}): ${oneLine(task.title)}`;
+  return { what: `${verb} ${task.issue ? `#${task.issue.number}` : task.id} (${task.goal})`, title: task.title };
+}
+
+function stepLine(step: Step): string {
+  const { what, title } = stepWords(step);
+  return title === undefined ? what : `${what}: ${oneLine(title)}`;
 }
 
 function skipLines(plan: Plan | undefined): string[] {

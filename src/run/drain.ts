@@ -1,12 +1,12 @@
-import { DAY_MS } from "../health/faults.ts";
+import { branchFault } from "../github/access.ts";
 import { type Step, subjectOf } from "../plan/plan.ts";
-import { explain, Fault, messageOf } from "../task/fault.ts";
-import { Interruption } from "../task/interruption.ts";
-import { type Ledger, taskIn } from "../task/ledger.ts";
-import { BRANCH_PREFIX } from "../task/task.ts";
+import { messageOf } from "../task/fault.ts";
+import type { Interruption } from "../task/interruption.ts";
+import type { Ledger } from "../task/ledger.ts";
 import type { Loop } from "./loop.ts";
 import { type Observation, observe } from "./observe.ts";
 import { obeyCommand, type StatusIssue } from "./status.ts";
+import { checkSetUp, isUnchecked, keepUp, noting, workshopOf } from "./upkeep.ts";
 import type { Worked } from "./work.ts";
 import type { Workshop } from "./workshop.ts";
 
@@ -15,6 +15,7 @@ const MOST_TRIES = 4;
 
 /** All that a run has come to know. It fills up as the run goes, so that nothing is lost when the run is cut short. */
 export type Course = {
+  first?: Observation;
   seen?: Observation | undefined;
   workshop?: Workshop;
   worked: Worked[];
@@ -48,43 +49,15 @@ export async function drain(loop: Loop, course: Course, status: StatusIssue): Pr
   // A fault in one goal would only recur in its next task, but need not stop the others, nor people's requests.
   const brokenGoals = new Set<string | undefined>();
 
-  /** Notes how a step of the loop ends. Gives whether it succeeded. */
-  async function attempt(name: string, work: () => Promise<unknown>): Promise<boolean> {
-    try {
-      if ((await work()) !== "lost") course.succeeded.add(name);
-      course.failed.delete(name);
-      return true;
-    } catch (error) {
-      if (error instanceof Interruption) throw error;
-      course.failed.set(name, explain(error));
-      return false;
-    }
-  }
-
-  // Loaded only when there is work, so that an idle run pays for none of it.
-  async function workshop(): Promise<Workshop> {
-    course.workshop ??= new (await import("./workshop.ts")).Workshop(loop, loop.hosting.gitUrl);
-    return course.workshop;
-  }
-
-  const preflight = (seen: Observation): Promise<boolean> =>
-    attempt("preflight", async () => {
-      await (await import("./preflight.ts")).preflight(loop, await workshop(), seen);
-      course.succeeded.add("key");
-    });
-
   async function take(seen: Observation, step: Step): Promise<unknown> {
     if (step.kind === "command") return obeyCommand(loop, seen, step.command);
-    if (seen.snapshot.branchInTheWay) {
-      const name = BRANCH_PREFIX.slice(0, -1);
-      throw new Fault(`A branch named ${name} exists, so git cannot make branches under ${BRANCH_PREFIX}.`, {
-        remedy: `Rename or delete the branch ${name}.`,
-      });
-    }
+    if (seen.snapshot.branchInTheWay) throw branchFault();
     const onProgress = (ledger: Ledger): Promise<void> =>
       status.show(seen, ledger).catch((error) => loop.say(`The status issue was not updated: ${messageOf(error)}`));
     const claiming = { ...seen, catchUp: (ledger: Ledger): Ledger => status.claim(seen.catchUp(ledger), Date.now()) };
-    const done = await (await import("./work.ts")).work(loop, await workshop(), claiming, step, onProgress);
+    // Loaded only when there is work, so that an idle run pays for none of it.
+    const { work } = await import("./work.ts");
+    const done = await work(loop, await workshopOf(loop, course), claiming, step, onProgress);
     if (typeof done === "object") course.worked.push(done);
     return done;
   }
@@ -92,42 +65,27 @@ export async function drain(loop: Loop, course: Course, status: StatusIssue): Pr
   for (let isChecked = false; ; ) {
     loop.signal.throwIfAborted();
     const seen = await observe(loop, false);
+    course.first ??= seen;
     course.seen = seen;
     status.saw(seen.snapshot);
     const step = seen.plan.steps.find(
       (each) => (tries.get(keyOf(each)) ?? 0) < MOST_TRIES && !(goalOf(each) && brokenGoals.has(goalOf(each))),
     );
-    const isFirstWork = seen.ledger.preflightAt === undefined && (step?.kind === "start" || step?.kind === "batch");
+    const isFirstWork = isUnchecked(seen.ledger) && (step?.kind === "start" || step?.kind === "batch");
     if (!isChecked && (loop.settings.isManual || isFirstWork)) {
       isChecked = true;
-      if (!(await preflight(seen))) for (const name of Object.keys(seen.contract.goals)) brokenGoals.add(name);
+      if (!(await checkSetUp(loop, course, seen)))
+        for (const name of Object.keys(seen.contract.goals)) brokenGoals.add(name);
       continue;
     }
-    if (!step) break;
+    if (!step) return course.failed.size > 0 ? undefined : keepUp(loop, course, seen);
     tries.set(keyOf(step), (tries.get(keyOf(step)) ?? 0) + 1);
-    if (await attempt(subjectOf(step), () => take(seen, step))) continue;
+    // A goal may be named like one of the loop's own steps.
+    const name = step.kind === "batch" ? `goal ${subjectOf(step)}` : subjectOf(step);
+    if (await noting(course, name, () => take(seen, step))) continue;
     brokenGoals.add(goalOf(step));
     tries.set(keyOf(step), MOST_TRIES);
     // A request that could not be answered stays owed, as another kind of step.
     if (step.kind === "answer") brokenGoals.add(step.task.goal);
-  }
-
-  const seen = course.seen as Observation;
-  if (course.failed.size > 0) return;
-  // No step is left that could clear these, so the whole set-up stands in for it.
-  const isOrphan = (step: string): boolean =>
-    !["run", "key", "provider"].includes(step) &&
-    !course.succeeded.has(step) &&
-    (taskIn(seen.ledger, step)?.closed !== undefined || !taskIn(seen.ledger, step));
-  const orphans = seen.ledger.faults.map(({ step }) => step).filter(isOrphan);
-  if (orphans.length > 0 && (course.succeeded.has("preflight") || (await preflight(seen))))
-    for (const step of orphans) course.succeeded.add(step);
-
-  if (course.worked.some(({ task }) => task.spent.dollars > 0 && task.startedAt > loop.startedAt))
-    course.succeeded.add("key");
-  const isDue =
-    Date.now() - (seen.ledger.keyProvedAt ?? 0) >= DAY_MS || seen.ledger.faults.some(({ step }) => step === "key");
-  if (isDue && "name" in seen.contract.agent && !course.succeeded.has("key") && course.failed.size === 0) {
-    await attempt("key", async () => (await import("./key.ts")).proveKey(seen.contract, loop.settings));
   }
 }

@@ -1,9 +1,11 @@
 import { checkBase } from "../attempt/base.ts";
+import { branchFault } from "../github/access.ts";
 import { explain, Fault } from "../task/fault.ts";
 import { Interruption } from "../task/interruption.ts";
+import { spellings } from "../task/spellings.ts";
 import { plural } from "../task/words.ts";
 import { listItems } from "../workspace/items.ts";
-import { proveKey } from "./key.ts";
+import { proveKeys } from "./key.ts";
 import type { Loop } from "./loop.ts";
 import type { Observation } from "./observe.ts";
 import { pushFault } from "./push-fault.ts";
@@ -14,14 +16,19 @@ export async function preflight(
   loop: Loop,
   workshop: Workshop,
   { contract, snapshot, catchUp }: Observation,
-): Promise<void> {
+): Promise<{ isKeyProved: boolean }> {
   const base = snapshot.defaultBranch.head;
   const log = workshop.beginLog("preflight");
   log.say("Checking permissions, branch rules, the key, the sandbox, setup and verify.");
+  for (const [name, value] of Object.entries(loop.settings.setupSecrets)) {
+    if (spellings(value).length === 0)
+      log.say(`Warning: ${name} in setup-secrets is too short to tell from other text, so it is not hidden.`);
+  }
 
   async function publishing(): Promise<void> {
     const { faults, warnings } = await loop.github.obstacles(snapshot.defaultBranch);
     for (const warning of warnings) log.say(`Warning: ${warning}`);
+    if (snapshot.branchInTheWay) faults.push(branchFault());
     if (faults.length > 0) throw new AggregateError(faults);
   }
 
@@ -40,7 +47,8 @@ export async function preflight(
       ? listItems(() => opening, base, name, goal)
       : checkBase(workspace, base, goal, []));
   });
-  const results = await Promise.allSettled([pushing(), publishing(), proveKey(contract, loop.settings), ...goals]);
+  const key = proveKeys(contract, loop.settings, (line) => log.say(line));
+  const results = await Promise.allSettled([pushing(), publishing(), key, ...goals]);
   const errors: unknown[] = results.flatMap((result) =>
     result.status === "fulfilled"
       ? []
@@ -60,4 +68,5 @@ export async function preflight(
       remedy: "Nothing was spent. Mend them, then run again.",
     });
   }
+  return { isKeyProved: await key };
 }

@@ -7,7 +7,8 @@ import type { RunRecord } from "../task/ledger.ts";
 import { type Course, drain } from "./drain.ts";
 import { type Host, type Loop, withLoop } from "./loop.ts";
 import { type Observation, observe } from "./observe.ts";
-import { recordRun, sweepRefs } from "./record.ts";
+import { postNotices, recordRun, sweepRefs } from "./record.ts";
+import { heartbeatUrlOf, redacted, secretsOf } from "./settings.ts";
 import { StatusIssue } from "./status.ts";
 import type { Worked } from "./work.ts";
 
@@ -15,49 +16,75 @@ export type Night = Pick<RunRecord, "result" | "why"> & { worked: Worked[]; plan
 
 /** One run: drains the queue, records what became of it, and pings. A fault is its result, not an exception. */
 export async function run(host: Host): Promise<Night> {
+  const { settings, say } = host;
   const course: Course = { worked: [], succeeded: new Set(), failed: new Map() };
-  const ping = heartbeat(host.settings.heartbeatUrl, (text) => host.say(`Warning: ${text}`));
+  const ping = heartbeat(settings.heartbeatUrl, settings.env, (text) => say(`Warning: ${text}`));
   const started = ping("start", "");
+  let stop: Loop["stop"] | undefined;
+  // Clean-up goes on beside the work, and an error there must end the run as any other does: recorded, and pinged.
+  const stray = (error: unknown): void => {
+    fail(course, error);
+    stop?.(new Interruption("The run met a fault."));
+  };
+  process.on("uncaughtException", stray);
   try {
-    await withLoop(host, (loop) => runLoop(loop, course));
+    await withLoop(host, (loop) => {
+      stop = loop.stop;
+      return runLoop(loop, course);
+    });
   } catch (error) {
-    // A failure to record a fault is only that fault again.
-    if (course.failed.size === 0) course.failed.set("run", await redacted(host, explain(error)));
+    fail(course, error);
   }
+  await redact(course, settings.secrets);
   const night = nightOf(course);
   await started;
   await ping(night.result === "fault" ? "fail" : "success", night.why);
+  process.off("uncaughtException", stray);
   return night;
+}
+
+/** For what must succeed before a run can begin. If it does not, no run will ping, so the monitor is told here. */
+export async function beforeRun<T>(env: NodeJS.ProcessEnv, say: Host["say"], work: () => Promise<T>): Promise<T> {
+  const ping = heartbeat(heartbeatUrlOf(env), env, (text) => say(`Warning: ${text}`));
+  try {
+    return await work();
+  } catch (error) {
+    await ping("start", "");
+    await ping("fail", await redacted(secretsOf(env), explain(error)));
+    throw error;
+  }
 }
 
 export async function runLoop(loop: Loop, course: Course): Promise<void> {
   const status = new StatusIssue(loop);
   try {
-    await drain(loop, course, status);
+    await drain(loop, course, status).finally(() => course.workshop?.close());
     course.succeeded.add("run");
   } catch (error) {
     if (error instanceof Interruption) course.interruption = error;
     else course.failed.set("run", explain(error));
   }
-  for (const [step, message] of course.failed) course.failed.set(step, await redacted(loop, message));
-  if (course.interruption) course.interruption.message = await redacted(loop, course.interruption.message);
-  await course.workshop?.close();
+  await redact(course, loop.settings.secrets);
 
-  if (!course.seen) {
-    // Without an observation, a missing ledger could be one that has yet to be rebuilt, so none is begun.
-    const [ledger, snapshot] = await Promise.all([loop.store.read(), loop.github.observe({ closedPullsToo: true })]);
-    status.saw(snapshot);
-    if (!ledger && snapshot.pulls.length > 0) return;
-  }
-  const { ledger, notices } = await recordRun(loop, course, status, nightOf(course));
+  const recorded = await recordRun(loop, course, status, nightOf(course)).catch((error) => fail(course, error));
+  // The job's red mark and the ping remain if this cannot be written either.
+  if (!recorded) return status.showUnrecorded(nightOf(course).why).catch(() => {});
+  const { ledger, notices } = recorded;
   // Health comes from the ledger, so a fault that another worker met makes this run red too.
   for (const { step, message } of ledger.faults) course.failed.set(step, message);
+  await postNotices(loop, notices);
   await status.show(course.seen, ledger);
-  for (const { issue, body } of notices)
-    await loop.github
-      .comment(issue, body)
-      .catch((error) => loop.say(`Warning: #${issue} could not be told. ${explain(error)}`));
   if (!loop.signal.aborted) await sweepRefs(loop, ledger);
+}
+
+/** An error that follows a fault is most often that fault again, so only the first is told. */
+function fail({ failed }: Course, error: unknown): undefined {
+  if (failed.size === 0) failed.set("run", explain(error));
+}
+
+async function redact({ failed, interruption }: Course, secrets: readonly string[]): Promise<void> {
+  for (const [step, message] of failed) failed.set(step, await redacted(secrets, message));
+  if (interruption) interruption.message = await redacted(secrets, interruption.message);
 }
 
 function nightOf({ failed, interruption, worked, seen }: Course): Night {
@@ -65,10 +92,6 @@ function nightOf({ failed, interruption, worked, seen }: Course): Night {
   if (failed.size > 0) return { ...rest, result: "fault", why: [...new Set(failed.values())].join("\n\n") };
   if (interruption || !seen) return { ...rest, result: "interrupted", why: interruption?.message ?? "" };
   return { ...rest, result: worked.length > 0 ? "worked" : idleResultOf(seen.plan), why: whyIdle(seen.plan) };
-}
-
-async function redacted(host: Host, text: string): Promise<string> {
-  return (await import("../secrets/scanner.ts")).openScanner(() => host.settings.secrets).redact(text);
 }
 
 /** What the next run would do. It writes nothing. */

@@ -45,50 +45,61 @@ function minutesInput(env: NodeJS.ProcessEnv, name: string, usual: number): numb
   throw badInput(name, `is "${inputOf(env, name)}"`, "Give a number of minutes above 0, at most 1440.");
 }
 
+export function heartbeatUrlOf(env: NodeJS.ProcessEnv): string | undefined {
+  return urlInput(env, "heartbeat-url");
+}
+
+function setupSecretLines(env: NodeJS.ProcessEnv): { line: number; name?: string; value?: string }[] {
+  return (inputOf(env, "setup-secrets") ?? "").split(/\r?\n/).flatMap((text, at) => {
+    const [, name, value] = /^([a-z_]\w*)\s*=\s*(.+)$/i.exec(text.trim()) ?? [];
+    return text.trim() ? { line: at + 1, name, value } : [];
+  });
+}
+
 function setupSecretsOf(env: NodeJS.ProcessEnv): Record<string, string> {
-  const lines = (inputOf(env, "setup-secrets") ?? "").split(/\r?\n/).map((line) => line.trim());
   return Object.fromEntries(
-    lines.flatMap((line, at) => {
-      if (!line) return [];
-      const [, name, value] = /^([a-z_]\w*)\s*=\s*(.+)$/i.exec(line) ?? [];
-      if (name && value) return [[name, value]];
+    setupSecretLines(env).map(({ line, name, value }) => {
+      if (name && value) return [name, value];
       // The line itself may be a secret, so it is not shown.
       throw badInput(
         "setup-secrets",
-        `has no NAME=value on line ${at + 1}`,
+        `has no NAME=value on line ${line}`,
         "Give one on each line, and check that the secret it names exists.",
       );
     }),
   );
 }
 
-export function readSettings(env: NodeJS.ProcessEnv): Settings {
-  const model = {
-    apiKey: inputOf(env, "api-key"),
-    claudeToken: inputOf(env, "claude-oauth-token"),
-    baseUrl: urlInput(env, "base-url"),
-  };
-  const heartbeatUrl = urlInput(env, "heartbeat-url");
-  const setupSecrets = setupSecretsOf(env);
-  const secrets = [
-    model.apiKey,
-    model.claudeToken,
-    heartbeatUrl,
-    inputOf(env, "github-token"),
+/** It refuses nothing, since the message about a bad input must be scanned too. */
+export function secretsOf(env: NodeJS.ProcessEnv): string[] {
+  const inputs = ["api-key", "claude-oauth-token", "heartbeat-url", "github-token", "app-private-key"];
+  return [
+    ...inputs.map((name) => inputOf(env, name)),
     env.GITHUB_TOKEN?.trim(),
-    inputOf(env, "app-private-key"),
-    ...Object.values(setupSecrets),
-  ];
+    ...setupSecretLines(env).map(({ value }) => value),
+  ].filter((secret) => secret !== undefined);
+}
+
+/** The scanner is slow to load, and an idle run that changes nothing has no use for it. */
+export async function redacted(secrets: readonly string[], text: string): Promise<string> {
+  return (await import("../secrets/scanner.ts")).openScanner(() => secrets).redact(text);
+}
+
+export function readSettings(env: NodeJS.ProcessEnv): Settings {
   return {
     env,
-    model,
+    model: {
+      apiKey: inputOf(env, "api-key"),
+      claudeToken: inputOf(env, "claude-oauth-token"),
+      baseUrl: urlInput(env, "base-url"),
+    },
     minutes: minutesInput(env, "minutes", 330),
     leaseMs: minutesInput(env, "lease-minutes", 10) * 60_000,
-    heartbeatUrl,
-    setupSecrets,
+    heartbeatUrl: heartbeatUrlOf(env),
+    setupSecrets: setupSecretsOf(env),
     isManual: env.GITHUB_EVENT_NAME === "workflow_dispatch",
     cache: resolve(inputOf(env, "cache") ?? join(env.XDG_CACHE_HOME || join(homedir(), ".cache"), "nightloop")),
-    secrets: secrets.filter((secret) => secret !== undefined),
+    secrets: secretsOf(env),
   };
 }
 
@@ -114,6 +125,14 @@ function signInOf(env: NodeJS.ProcessEnv): Hosting["signIn"] {
   throw new BadInput("There is no GitHub token.", { remedy: "Set GITHUB_TOKEN, or pass the github-token input." });
 }
 
+/** Either address gives the other, so that one server's token is never sent to github.com for want of a variable. */
+function addressesOf(env: NodeJS.ProcessEnv): { server: string; apiUrl: string } {
+  const [site, api] = [env.GITHUB_SERVER_URL, env.GITHUB_API_URL].map((url) => url?.trim().replace(/\/+$/, ""));
+  const server = site || api?.replace(/\/api\/v3$|(?<=:\/\/)api\.(?=[^/]+$)/, "") || "https://github.com";
+  const isCloud = /^https:\/\/(github|[\w-]+\.ghe)\.com$/i.test(server);
+  return { server, apiUrl: api || (isCloud ? server.replace("://", "://api.") : `${server}/api/v3`) };
+}
+
 export function readHosting(env: NodeJS.ProcessEnv): Hosting {
   const repository = env.GITHUB_REPOSITORY?.trim() ?? "";
   if (!/^[\w.-]+\/[\w.-]+$/.test(repository)) {
@@ -121,10 +140,7 @@ export function readHosting(env: NodeJS.ProcessEnv): Hosting {
       remedy: "Set it to owner/name.",
     });
   }
-  const server = (env.GITHUB_SERVER_URL || "https://github.com").replace(/\/$/, "");
-  const apiUrl = (
-    env.GITHUB_API_URL || (server === "https://github.com" ? "https://api.github.com" : `${server}/api/v3`)
-  ).replace(/\/$/, "");
+  const { server, apiUrl } = addressesOf(env);
   return {
     repository,
     apiUrl,

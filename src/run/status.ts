@@ -1,117 +1,110 @@
-import { type Outlook, STATUS_TITLE, saysTheSame, statusBody } from "../health/status.ts";
-import { standingFlags, tasksOf } from "../plan/batches.ts";
+import { Unanswered } from "../github/client.ts";
+import { isStatus, STATUS_TITLE, saysTheSame, statusBody, unrecordedBody } from "../health/status.ts";
 import { obey } from "../plan/commands.ts";
-import { spentOn } from "../plan/limits.ts";
-import { plan } from "../plan/plan.ts";
 import type { Request } from "../plan/requests.ts";
-import { type Ledger, notesOn } from "../task/ledger.ts";
+import type { Ledger } from "../task/ledger.ts";
 import { commentMarker } from "../task/marker.ts";
 import type { Snapshot } from "../task/snapshot.ts";
 import { STATUS_LABEL } from "../task/task.ts";
-import { dollars, plural } from "../task/words.ts";
-import { stepLine } from "./account.ts";
 import type { Loop } from "./loop.ts";
 import type { Observation } from "./observe.ts";
+import { outlookOf } from "./outlook.ts";
 import { pushFault } from "./push-fault.ts";
+import { redacted } from "./settings.ts";
 
 /** How long one run has to make the issue before another may, since lists of issues lag. */
 const CLAIM_MS = 10 * 60_000;
-
-function progressOf({ contract }: Observation, ledger: Ledger, name: string): string {
-  const goal = contract.goals[name];
-  const merged = ledger.tasks.filter((task) => task.goal === name && task.closed?.merged).length;
-  const flags = goal ? standingFlags(ledger, name, goal) : [];
-  const { left } = notesOn(ledger, name);
-  const done = tasksOf(ledger, name).flatMap((task) =>
-    (task.closed?.merged ? (task.batch?.items ?? []) : []).filter(
-      (item) => !task.flagged?.some((flag) => flag.item === item),
-    ),
-  );
-  const items =
-    goal?.items === undefined || left === undefined ? "" : ` ${plural(done.length, "item")} done, ${left} not started.`;
-  const flagged =
-    flags.length === 0 ? "" : ` Flagged: ${flags.map(({ item, reason }) => `${item} (${reason})`).join("; ")}`;
-  return `${merged} merged, ${dollars(spentOn(ledger, name))} spent.${items}${flagged}`;
-}
-
-function outlookOf(seen: Observation, ledger: Ledger, now: number): Outlook {
-  const { goals, steps, skipped } = plan(seen.contract, seen.snapshot, ledger, now);
-  const waiting = skipped
-    .filter(({ kind }) => kind === "waiting")
-    .map(({ issue, title }) => `When it may: #${issue} ${title}`);
-  return {
-    goals: goals.map(({ name, state, why }) => ({ name, state, why, progress: progressOf(seen, ledger, name) })),
-    next: [...steps.map(stepLine), ...waiting],
-    skipped,
-    dailyDollars: seen.contract.budget["daily-dollars"],
-  };
-}
+/** Well within a claim, so that no other run's can have come and gone since the look. */
+const FRESH_MS = 60_000;
 
 /** The one status issue, as a run keeps it. */
 export class StatusIssue {
   readonly #loop: Loop;
-  #tried = false;
-  #issue: { number: number; body: string } | undefined;
+  #issue: { number: number; open: boolean; body: string } | undefined;
+  #lookedAt = 0;
+  #mayHaveMade = false;
 
   constructor(loop: Loop) {
     this.#loop = loop;
   }
 
   saw({ status }: Snapshot): void {
-    this.#issue = status ?? this.#issue;
-  }
-
-  get exists(): boolean {
-    return this.#issue !== undefined;
+    this.#lookedAt = Date.now();
+    // An issue that a person gave the label is not ours to rewrite.
+    if (status && isStatus(status.body)) this.#issue = status;
   }
 
   /** Workers agree through the ledger on which of them makes the issue. */
   claim(ledger: Ledger, now: number): Ledger {
-    return this.exists || now - (ledger.statusClaim?.at ?? 0) < CLAIM_MS
+    return this.#issue || now - (ledger.statusClaim?.at ?? 0) < CLAIM_MS
       ? ledger
       : { ...ledger, statusClaim: { run: this.#loop.id, at: now } };
   }
 
   async show(seen: Observation | undefined, ledger: Ledger): Promise<void> {
-    const { github, settings, id } = this.#loop;
+    const { settings, id } = this.#loop;
     const now = Date.now();
-    const body = statusBody({
-      ledger,
-      outlook: seen && outlookOf(seen, ledger, now),
-      hasHeartbeat: settings.heartbeatUrl !== undefined,
-      now,
-    });
-    if (this.#issue ? saysTheSame(body, this.#issue.body) : ledger.statusClaim?.run !== id) return;
-    const { openScanner } = await import("../secrets/scanner.ts");
-    const clean = await openScanner(() => settings.secrets).redact(body);
-    if (this.#issue) await github.editIssue(this.#issue.number, { body: clean });
-    // A request that failed may have made the issue, so it is looked for before another is made.
-    else if (this.#tried) this.saw(await github.observe({}));
-    if (!this.#issue) {
-      this.#tried = true;
-      this.#issue = {
-        number: await github.openIssue({ title: STATUS_TITLE, body: clean, labels: [STATUS_LABEL] }),
-        body,
-      };
-    } else this.#issue = { ...this.#issue, body };
+    const outlook = seen && outlookOf(seen, ledger, now);
+    const body = statusBody({ ledger, outlook, hasHeartbeat: settings.heartbeatUrl !== undefined, now });
+    const isOursToMake = ledger.statusClaim?.run === id && !this.#mayHaveMade;
+    if (!isOursToMake || now - this.#lookedAt > FRESH_MS) await this.#find();
+    if (this.#issue) await this.#edit(body, ledger.faults.length > 0);
+    else if (isOursToMake) await this.#make(body);
+  }
+
+  /** With no ledger to draw on, the issue must still stop looking healthy. */
+  async showUnrecorded(fault: string): Promise<void> {
+    await this.#find();
+    await this.#edit(unrecordedBody(fault), true);
+  }
+
+  async #find(): Promise<void> {
+    if (!this.#issue) this.saw(await this.#loop.github.observe({}));
+  }
+
+  /** A person may close the issue to have it out of the way, until something breaks. */
+  async #edit(body: string, isBroken: boolean): Promise<void> {
+    const { github, settings } = this.#loop;
+    const issue = this.#issue;
+    if (!issue || saysTheSame(body, issue.body)) return;
+    const state = isBroken && !issue.open ? "open" : undefined;
+    await github.editIssue(issue.number, { body: await redacted(settings.secrets, body), state });
+    this.#issue = { ...issue, open: issue.open || isBroken, body };
+  }
+
+  async #make(body: string): Promise<void> {
+    const { github, settings, say } = this.#loop;
+    const issue = { title: STATUS_TITLE, body: await redacted(settings.secrets, body), labels: [STATUS_LABEL] };
+    try {
+      this.#issue = { number: await github.openIssue(issue), open: true, body };
+    } catch (error) {
+      if (!(error instanceof Unanswered)) throw error;
+      // It may exist and not be listed yet, so no other is made until this claim has run out.
+      this.#mayHaveMade = true;
+      say(`Warning: The status issue may not have been made. ${error.message}`);
+    }
   }
 }
 
 /** Carries out a command from the status issue, if no other run has, and says so there. */
 export async function obeyCommand(
-  { store, github }: Loop,
+  { store, github, say }: Loop,
   seen: Observation,
   command: Request,
 ): Promise<"done" | "lost"> {
   let reply = "";
   const swap = await store.swap((stored) => {
     if (stored.heard.includes(command.id)) return undefined;
-    const obeyed = obey(command, seen.contract, seen.catchUp(stored), Date.now());
+    const obeyed = obey(command, seen, seen.catchUp(stored), Date.now());
     reply = obeyed.reply;
     return obeyed.ledger;
   });
   if (swap.kind === "refused") throw pushFault(swap.refusal, "the ledger");
   if (swap.kind === "declined" || !seen.snapshot.status) return "lost";
-  await github.comment(seen.snapshot.status.number, `${commentMarker(command.id)}\n${reply}`);
+  await github.comment(seen.snapshot.status.number, `${commentMarker(command.id)}\n${reply}`).catch((error) => {
+    if (!(error instanceof Unanswered)) throw error;
+    // The command stands, and the issue's own text will show as much.
+    say(`Warning: A reply on the status issue may not have been posted. ${error.message}`);
+  });
   return "done";
 }

@@ -54,11 +54,11 @@ export async function startGitHub({
   }
 
   const { settings, clock, issues, pulls, labels, comments, statuses, mentions } = state;
-  const { requests, pushes, fetches, unimplemented } = state;
+  const { requests, pushes, fetches, unimplemented, appTokens } = state;
   return {
     ...acts,
     ...{ settings, clock, issues, pulls, labels, comments, statuses, mentions },
-    ...{ requests, pushes, fetches, unimplemented },
+    ...{ requests, pushes, fetches, unimplemented, appTokens },
     env: {
       GITHUB_REPOSITORY: FULL_NAME,
       GITHUB_API_URL: url,

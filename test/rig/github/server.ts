@@ -2,13 +2,13 @@ import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from "node:
 import { buffer } from "node:stream/consumers";
 import { gunzipSync } from "node:zlib";
 import { appReply } from "./app.ts";
-import { Refusal, Unimplemented } from "./errors.ts";
+import { found, Refusal, Unimplemented } from "./errors.ts";
 import { gitExchange } from "./git/http.ts";
 import { graphqlExchange } from "./graphql/index.ts";
 import type { Interceptor } from "./intercept.ts";
 import { followBranches } from "./pulls.ts";
 import { restExchange } from "./rest/index.ts";
-import type { State } from "./state.ts";
+import { accepts, type State } from "./state.ts";
 import type { Call, Json, Reply } from "./types.ts";
 
 export type Incoming = { method: string; url: URL; headers: IncomingHttpHeaders; body: Buffer };
@@ -49,6 +49,10 @@ export async function serve(state: State, traps: Interceptor, request: IncomingM
 }
 
 function apiExchange(state: State, incoming: Incoming): Exchange {
+  if (state.settings.enterprise) {
+    const [, graphql, rest] = /^\/api(?:(\/graphql)|\/v3(\/(?!graphql).*))$/.exec(incoming.url.pathname) ?? [];
+    incoming.url.pathname = found(graphql ?? rest);
+  }
   const body = parseJson(incoming.body);
   const { call, work } =
     incoming.url.pathname === "/graphql" ? graphqlExchange(state, body) : restExchange(state, incoming, body);
@@ -58,7 +62,7 @@ function apiExchange(state: State, incoming: Incoming): Exchange {
       const token = /^(?:token|bearer) (.+)$/i.exec(incoming.headers.authorization ?? "")?.[1];
       const signIn = appReply(state, incoming.url.pathname, token);
       if (signIn) return signIn;
-      if (token !== state.settings.token) throw new Refusal(401, token ? "Bad credentials" : "Requires authentication");
+      if (!accepts(state, token)) throw new Refusal(401, token ? "Bad credentials" : "Requires authentication");
       // A test may have pushed straight to the bare repository.
       followBranches(state, null);
       return work();

@@ -29,6 +29,7 @@ export function createState(repository: Repository, url: string) {
   let lastId = 3_000_000_000;
   const settings: Settings = {
     token: `ghs_${randomBytes(18).toString("hex")}`,
+    login: BOT,
     permissions: { contents: "write", issues: "write", "pull-requests": "write", statuses: "write" },
     actionsMayCreatePulls: true,
     refuseStaleWorkflows: false,
@@ -38,6 +39,8 @@ export function createState(repository: Repository, url: string) {
     repository,
     url,
     settings,
+    /** When each of the App's tokens works. Clear it to revoke them. */
+    appTokens: new Map<string, { from: number; until: number }>(),
     clock: createClock(),
     nextId: () => ++lastId,
     users: new Map<string, Role>([
@@ -56,6 +59,11 @@ export function createState(repository: Repository, url: string) {
     fetches: [] as Call[],
     unimplemented: [] as string[],
   };
+}
+
+export function accepts({ settings, appTokens }: State, token = "") {
+  const life = appTokens.get(token);
+  return life ? life.from <= Date.now() && Date.now() < life.until : token === settings.token;
 }
 
 export function may(state: State, access: Exclude<Access, "none">, scope: Scope) {

@@ -69,12 +69,22 @@ export type Status = {
 export type Mention = { login: string; by: string | null; on: number };
 
 export type Settings = {
-  /** The one token accepted. Change it to revoke the one in `env`. */
+  /** The one token accepted, besides an App's. Change it to revoke the one in `env`. */
   token: string;
+  /** Whose token it is. A user's login makes it a personal one. */
+  login: string;
+  /** Serve the API where GitHub Enterprise Server does, and nowhere else. */
+  enterprise?: boolean;
   permissions: Record<Scope, Access>;
-  app?: { id: string; publicKey: string; tokenMs: number };
+  /** A token lasts `tokenMs`, and is refused for its first `lagMs`. */
+  app?: { id: string; publicKey: string; tokenMs: number; lagMs?: number };
   /** Globs of the branches whose commits must be signed. It is reported, not enforced. */
   signedBranches?: string[];
+  /** The same, by the older branch protection. */
+  protectedSignedBranches?: string[];
+  /** A ruleset's `branch_name_pattern`, on every branch. It is reported, not enforced. */
+  branchNames?: { operator: string; pattern: string; negate?: boolean };
+  mayBypassRules?: boolean;
   actionsMayCreatePulls: boolean;
   /** Also refuse a branch whose workflows merely differ from the default branch's. */
   refuseStaleWorkflows: boolean;

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { buffer } from "node:stream/consumers";
 import { followBranches } from "../pulls.ts";
 import type { Exchange, Incoming } from "../server.ts";
-import { BOT, FULL_NAME, may, type State, sameName } from "../state.ts";
+import { accepts, FULL_NAME, may, type State, sameName } from "../state.ts";
 import type { Call, Reply } from "../types.ts";
 import { parsePush, rejectPush } from "./protocol.ts";
 import { checkPush } from "./rules.ts";
@@ -40,7 +40,7 @@ export function gitExchange(state: State, incoming: Incoming): Exchange {
       }
       const reply = await work();
       call.accepted = updates.every(({ ref }) => reply.body.includes(`ok ${ref}\n`));
-      if (updates.some(({ ref }) => ref.startsWith("refs/heads/"))) followBranches(state, BOT);
+      if (updates.some(({ ref }) => ref.startsWith("refs/heads/"))) followBranches(state, state.settings.login);
       return reply;
     },
   };
@@ -48,14 +48,19 @@ export function gitExchange(state: State, incoming: Incoming): Exchange {
 
 function refuse(state: State, { headers }: Incoming, name: string, pushing: boolean): Reply | undefined {
   const basic = /^basic (.+)$/i.exec(headers.authorization ?? "")?.[1] ?? "";
-  if (!Buffer.from(basic, "base64").toString().split(":").includes(state.settings.token)) {
+  if (
+    !Buffer.from(basic, "base64")
+      .toString()
+      .split(":")
+      .some((token) => accepts(state, token))
+  ) {
     const body = "Invalid username or token. Password authentication is not supported for Git operations.";
     return { status: 401, headers: { "www-authenticate": 'Basic realm="GitHub"' }, body };
   }
   if (!sameName(name, FULL_NAME) || !may(state, "read", "contents"))
     return { status: 404, body: "Repository not found." };
   if (pushing && !may(state, "write", "contents")) {
-    return { status: 403, body: `Permission to ${FULL_NAME}.git denied to ${BOT}.` };
+    return { status: 403, body: `Permission to ${FULL_NAME}.git denied to ${state.settings.login}.` };
   }
   return undefined;
 }

@@ -30,6 +30,9 @@ export function gitFields(state: State) {
       prefix,
       name: ref.slice(prefix.length),
       target: () => objectView(state, found(repository.object(found(refs().get(ref))))),
+      refUpdateRule: state.settings.protectedSignedBranches?.includes(ref.slice(prefix.length))
+        ? { requiresSignatures: true }
+        : null,
       associatedPullRequests: (args: Json) => pullConnection(state, pulls(), args),
     };
   }

@@ -1,6 +1,6 @@
 import { found, Refusal } from "../errors.ts";
 import { setDraft } from "../pulls.ts";
-import { BOT, demand, FULL_NAME, NAME, nodeId, type State, sameName } from "../state.ts";
+import { demand, FULL_NAME, NAME, nodeId, type State, sameName } from "../state.ts";
 import { findLabel } from "../tracker.ts";
 import type { Issue, Item, Json } from "../types.ts";
 import { connection, itemConnection } from "./connection.ts";
@@ -18,13 +18,13 @@ export function root(state: State) {
     demand(state, "write", "pull-requests");
     demand(state, "write", "contents");
     const pull = byId(state.pulls, input.pullRequestId);
-    setDraft(state, pull, BOT, draft);
+    setDraft(state, pull, state.settings.login, draft);
     return { clientMutationId: input.clientMutationId ?? null, pullRequest: itemView(state, pull) };
   }
 
   return {
     // Unlike an author, the viewer keeps its suffix.
-    viewer: { login: BOT },
+    viewer: { login: state.settings.login },
     node: ({ id }: Json) => itemView(state, byId([...state.items.values()], id)),
     repository({ owner, name }: Json) {
       if (sameName(`${owner}/${name}`, FULL_NAME)) return repositoryView(state);

@@ -1,6 +1,6 @@
 import { checkLength, checkPresent, found, invalid } from "../errors.ts";
 import { reopen } from "../pulls.ts";
-import { BOT, demand, type State } from "../state.ts";
+import { demand, type State } from "../state.ts";
 import { checkText, close, comment, edit, openIssue, rename } from "../tracker.ts";
 import type { Item, Json } from "../types.ts";
 import { setLabels } from "./labels.ts";
@@ -11,10 +11,10 @@ const REACTIONS = ["+1", "-1", "laugh", "confused", "heart", "hooray", "rocket",
 
 export function update(state: State, item: Item, changes: Json) {
   checkText(changes);
-  if (changes.state === "open") reopen(state, item, BOT);
-  if (changes.state === "closed") close(state, item, BOT);
-  if (changes.title !== undefined) rename(state, item, BOT, changes.title);
-  if (changes.body !== undefined) edit(state, item, BOT, changes.body ?? "");
+  if (changes.state === "open") reopen(state, item, state.settings.login);
+  if (changes.state === "closed") close(state, item, state.settings.login);
+  if (changes.title !== undefined) rename(state, item, state.settings.login, changes.title);
+  if (changes.body !== undefined) edit(state, item, state.settings.login, changes.body ?? "");
 }
 
 function setLists(state: State, item: Item, { labels, assignees }: Json) {
@@ -38,7 +38,7 @@ export const issueRoutes: Routes = {
   "POST /issues"({ state, body }) {
     demand(state, "write", "issues");
     checkText({ title: "", ...body });
-    const issue = openIssue(state, BOT, body.title, body.body ?? "");
+    const issue = openIssue(state, state.settings.login, body.title, body.body ?? "");
     setLists(state, issue, body);
     return created(issueJson(state, issue));
   },
@@ -52,11 +52,13 @@ export const issueRoutes: Routes = {
   "GET /issues/:number/comments": ({ state, url }, number) =>
     page(url, itemFor(state, number, "read").comments, (entry) => commentJson(state, entry)),
   "POST /issues/:number/comments": ({ state, body }, number) =>
-    created(commentJson(state, comment(state, itemFor(state, number, "write"), BOT, commentText(body)))),
+    created(
+      commentJson(state, comment(state, itemFor(state, number, "write"), state.settings.login, commentText(body))),
+    ),
   "GET /issues/comments/:id": ({ state }, id) => ok(commentJson(state, commentFor(state, id, "read"))),
   "PATCH /issues/comments/:id"({ state, body }, id) {
     const target = commentFor(state, id, "write");
-    edit(state, target, BOT, commentText(body));
+    edit(state, target, state.settings.login, commentText(body));
     return ok(commentJson(state, target));
   },
   "GET /issues/comments/:id/reactions": ({ state, url }, id) =>
@@ -64,9 +66,9 @@ export const issueRoutes: Routes = {
   "POST /issues/comments/:id/reactions"({ state, body: { content } }, id) {
     const { reactions } = commentFor(state, id, "write");
     if (!REACTIONS.includes(content)) throw invalid("Reaction", { field: "content", code: "invalid" });
-    const existing = reactions.find((reaction) => reaction.by === BOT && reaction.content === content);
-    const reaction = existing ?? { id: state.nextId(), by: BOT, content };
+    const existing = reactions.find((reaction) => reaction.by === state.settings.login && reaction.content === content);
+    const reaction = existing ?? { id: state.nextId(), by: state.settings.login, content };
     if (!existing) reactions.push(reaction);
-    return { status: existing ? 200 : 201, body: { id: reaction.id, content, user: userJson(BOT) } };
+    return { status: existing ? 200 : 201, body: { id: reaction.id, content, user: userJson(state.settings.login) } };
   },
 };

@@ -1,5 +1,5 @@
 import { found } from "../errors.ts";
-import { BOT, demand, may, type State, sameName } from "../state.ts";
+import { demand, may, type State, sameName } from "../state.ts";
 import { createLabel, findLabel, label, unlabel } from "../tracker.ts";
 import type { Item, Json } from "../types.ts";
 import { created, itemFor, ok, page, type Routes } from "./route.ts";
@@ -18,8 +18,8 @@ function namesIn(body: Json): string[] {
 export function setLabels(state: State, item: Item, body: Json) {
   const names = namesIn(body);
   const unwanted = item.labels.filter((held) => !names.some((name) => sameName(name, held)));
-  for (const name of unwanted) unlabel(state, item, BOT, name);
-  for (const name of names) label(state, item, BOT, name);
+  for (const name of unwanted) unlabel(state, item, state.settings.login, name);
+  for (const name of names) label(state, item, state.settings.login, name);
 }
 
 export const labelRoutes: Routes = {
@@ -39,7 +39,7 @@ export const labelRoutes: Routes = {
     page(url, labelsJson(state, itemFor(state, number, "read")), (entry) => entry),
   "POST /issues/:number/labels"({ state, body }, number) {
     const item = itemFor(state, number, "write");
-    for (const name of namesIn(body)) label(state, item, BOT, name);
+    for (const name of namesIn(body)) label(state, item, state.settings.login, name);
     return ok(labelsJson(state, item));
   },
   "PUT /issues/:number/labels"({ state, body }, number) {
@@ -49,7 +49,7 @@ export const labelRoutes: Routes = {
   },
   "DELETE /issues/:number/labels/:name"({ state }, number, name) {
     const item = itemFor(state, number, "write");
-    unlabel(state, item, BOT, name);
+    unlabel(state, item, state.settings.login, name);
     return ok(labelsJson(state, item));
   },
 };

@@ -1,6 +1,6 @@
 import { found, Refusal, Unimplemented } from "../errors.ts";
 import { openPull } from "../pulls.ts";
-import { BOT, demand, OWNER, type State } from "../state.ts";
+import { demand, OWNER, type State } from "../state.ts";
 import { checkText } from "../tracker.ts";
 import type { Pull } from "../types.ts";
 import { update } from "./issues.ts";
@@ -26,7 +26,7 @@ export const pullRoutes: Routes = {
     checkText({ title: "", ...body });
     const head = `${body.head}`.replace(`${OWNER}:`, "");
     const proposal = { title: body.title, body: body.body ?? "", head, base: body.base, draft: body.draft ?? false };
-    return created(detailed(state, openPull(state, BOT, proposal)));
+    return created(detailed(state, openPull(state, state.settings.login, proposal)));
   },
   "GET /pulls"({ state, url }) {
     demand(state, "read", "pull-requests");

@@ -27,9 +27,11 @@ export const repositoryRoutes: Routes = {
   "GET /rules/branches/*branch"({ state: { settings } }, branch) {
     const globs = { creation: settings.rules.branches, required_signatures: settings.signedBranches ?? [] };
     const applying = Object.entries(globs).filter(([, patterns]) => picomatch.isMatch(branch, patterns));
-    return ok(applying.map(([type]) => ({ type, ruleset_id: 1 })));
+    const naming = settings.branchNames ? [{ type: "branch_name_pattern", parameters: settings.branchNames }] : [];
+    return ok([...applying.map(([type]) => ({ type })), ...naming].map((rule) => ({ ...rule, ruleset_id: 1 })));
   },
-  "GET /rulesets/:id": () => ok({ id: 1, current_user_can_bypass: "never" }),
+  "GET /rulesets/:id": ({ state }) =>
+    ok({ id: 1, current_user_can_bypass: state.settings.mayBypassRules ? "always" : "never" }),
   "POST /statuses/:sha"({ state, body }, sha) {
     demand(state, "write", "statuses");
     if (commitOf(state, sha) !== sha) throw new Refusal(422, `No commit found for SHA: ${sha}`);
