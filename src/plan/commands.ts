@@ -29,9 +29,10 @@ export function unheardCommands({ status }: Snapshot, ledger: Ledger): Request[]
 /** The ledger after a writer's command on the status issue, and what to tell them. */
 export function obey(
   { id, kind, text, author = "" }: Request,
-  { contract, snapshot }: { contract: Contract; snapshot: Pick<Snapshot, "contract"> },
+  contract: Contract,
   before: Ledger,
   now: number,
+  snapshot: Pick<Snapshot, "contract"> = { contract: undefined },
 ): { ledger: Ledger; reply: string } {
   const ledger = { ...before, heard: [...before.heard, id] };
   const names = Object.keys(contract.goals);

@@ -95,7 +95,7 @@ export async function obeyCommand(
   let reply = "";
   const swap = await store.swap((stored) => {
     if (stored.heard.includes(command.id)) return undefined;
-    const obeyed = obey(command, seen, seen.catchUp(stored), Date.now());
+    const obeyed = obey(command, seen.contract, seen.catchUp(stored), Date.now(), seen.snapshot);
     reply = obeyed.reply;
     return obeyed.ledger;
   });
