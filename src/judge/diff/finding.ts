@@ -16,8 +16,18 @@ export function cite(step: Step): string {
   return quote(step.file.source.slice(step.start, isHeading ? body.start : step.end).replace(/[{;:]\s{0,200}$/, ""));
 }
 
+/** Two versions of a step, quoted from just before the place where they part. */
+export function contrast(base: Step, head: Step): string[] {
+  let shared = 0;
+  while (shared < base.text.length && base.text[shared] === head.text[shared]) shared++;
+  const isHidden = shared > LONGEST / 2 && shared < base.text.length;
+  return [base, head].map((step) =>
+    isHidden ? quote(`…${step.text.slice(shared - 25).replaceAll("¤", "{…}")}`) : cite(step),
+  );
+}
+
 export function title(test: Test): string {
-  return quote(test.step ? test.name.replace(/^"|"$/g, "") || "(untitled)" : test.file.path);
+  return quote(test.step ? test.name.replace(/^"([^"]*)"$/, "$1") || "(untitled)" : test.file.path);
 }
 
 export function at(step: Step, kind: Weakening["kind"], text: string): Weakening {

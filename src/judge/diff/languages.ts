@@ -55,12 +55,13 @@ const javascript: Language = {
   collectsFolders: true,
   inline: /^if\(import\.meta\.vitest\)/,
   test: any(
-    /^(?:(?:await|return|void) )?(?:[xf]?(?:it|test|describe|context|specify)|suite|tape)(?:\.(?:skip|only|todo|each|for|concurrent|sequential|serial|failing|fails|fixme|skipIf|runIf|describe|cb))*[(]/,
+    /^(?:(?:await|return|void) )?(?:[xf]?(?:it|test|describe|context|specify)|suite|tape)(?:\.(?:skip|only|todo|each|for|concurrent|sequential|serial|failing|fails|fixme|skipIf|runIf|describe|cb))*[(<]/,
     /^(?:(?:await|return|void) )?(?:it|test|describe)(?:\.\w+)*\.each"/,
     /^(?:(?:await|return|void) )?(?:[\w$]+\.(?:test|it|describe|suite)|QUnit\.module|(?:QUnit|tap|t)\.(?:skip|todo|only))(?:\.\w+)?\((?=.*¤)/,
     /^(?:it|test|describe)\["\w+"\]\(|^\([^¤]{0,80}\b(?:it|test|describe)\.skip\b[^¤]{0,40}\)\(/,
   ),
-  alias: /^([\w$]+)=(?:suite\(|\w+\.extend\b|require\("(?:tape|ava|node:test)"\)|[^¤]{0,80}\b(?:it|test|describe)\.skip\b)/,
+  alias:
+    /^([\w$]+)=(?:suite\(|\w+\.extend\b|require\("(?:tape|ava|node:test)"\)|[^¤]{0,80}\b(?:it|test|describe)\.skip\b)/,
   hook: /^(?:[\w$]+\.)?(?:before|after)(?:Each|All|\.each)?\(|^(?:setup|suiteSetup)\(/,
   skipMark: any(
     /^(?:\w+ )?x(?:it|test|describe|context|specify)\b/,
@@ -69,7 +70,8 @@ const javascript: Language = {
     /^\([^¤]{0,80}\.skip\b/,
     /(?<=[{,])(?:skip|todo|fails|expectFailure)(?::(?!(?:false|null|undefined|0)[,}])[^,}]{1,200}|(?=[,}]))(?=[^¤[\]]{0,200}\},(?:\([^()]{0,80}\)¤|[\w$]+\)$))/,
   ),
-  skipCall: /^(?:return )?(?:(?:this|t|[a-z]t|t\d|ctx|context|test|tap)\.(?:skip|todo|fixme)|skip|pending|test\.fail(?=\(\)))\((?!.*¤)/,
+  skipCall:
+    /^(?:return )?(?:(?:this|t|[a-z]t|t\d|ctx|context|test|tap)\.(?:skip|todo|fixme)|skip|pending|test\.fail(?=\(\)))\((?!.*¤)/,
   softSkips: /\b(?:require\(|from|import)"(?:tape|tap|@ljharb\/tape)"/,
   focus: any(
     /^(?:\w+ )?f(?:it|describe)[(.]|^[\w$. ]{0,60}\.only\b|^\w+\["only"\]/,
@@ -81,7 +83,8 @@ const javascript: Language = {
     /(?<![\w$.])(?:t|[a-z]{1,2}t|t\d|s\dt|tap|test|sub|child)(?:\.assert)?(?:\.(?:ok|notOk|true|false|truthy|falsy|is|not|isNot|isnt|error|ifErr\w*|pass|like|type|has\w*|snapshot|regex|notRegex|emits|resolve\w*|rejects)|\.\w{0,20}(?:[eE]quals?|[sS]ame|[mM]atch\w*|[tT]hrows?(?:Async)?)|\["\w+"\])\(/,
     /^(?:\w+ )?(?:ok|equal|match|throws|rejects|(?:not|strict|deep)\w*Equal|doesNot\w+)\(/,
   ),
-  fails: /^(?:return )?(?:throw\b|(?:\w+\.){0,2}fail\(|(?:done|reject)\([^)]|process\.exit\([1-9]|process\.exitCode=[1-9])/,
+  fails:
+    /^(?:return )?(?:throw\b|(?:\w+\.){0,2}fail\(|(?:done|reject)\([^)]|process\.exit\([1-9]|process\.exitCode=[1-9])/,
   messages: [
     [/^(?:\w+\.){1,2}pass\(/, 0],
     [/^(?:assert|(?:\w+\.){0,2}(?:ok|notOk|true|false|truthy|falsy|error|ifError|isTrue|isFalse|doesNotThrow))\(/, 1],
@@ -99,17 +102,30 @@ const javascript: Language = {
   ],
   plan: /^(?:[\w$]+\.plan|expect\.assertions|assert\.expect)\((\d+)\)$/,
   defines: /^(?:export )?(?:(?:module\.)?exports\.)?([\w$]+)(?:<[^¤]{0,80}>)?=?\([^¤]{0,300}\)(?::[^¤]{1,80})?¤$/,
-  assigns: /^(?:export |delete (?=.*$))?(\{[^=¤]{1,300}\}|\[[^=¤]{1,300}\]|(?:this\.)?[\w$]+)((?:\.[\w$]+|\[[^\]]{1,80}\]){0,6})(?::[^=¤]{1,120})?(?:[-+*|&?]{0,2})=(?!=)/,
+  assigns:
+    /^(?:export |delete (?=.*$))?(\{[^=¤]{1,300}\}|\[[^=¤]{1,300}\]|(?:this\.)?[\w$]+)((?:\.[\w$]+|\[[^\]]{1,80}\]){0,6})(?::[^=¤]{1,120})?(?:[-+*|&?]{0,2})=(?!=)/,
   binds: /^for(?: await)?\(([^;]{1,120}?)(?:\b(?:of|in)\b|=)|\(([^()]{1,200})\)(?::[^¤()]{1,80})?¤$/,
-  imports: /^import\b(?![(.])(.{0,2000}?)(?:from|=require\()"|^([^=¤]{1,2000})=(?:require|await import)\("[^"]*"\)(?:\.\w+|\(\))*$/,
-  mocks: /\b(?:(?:jest|vi)\.(?:mock|doMock|unstable_mockModule)|mock\.(?:method|module|getter)|(?:sinon|sandbox|td)\.(?:stub|replace))\(|\bspyOn\(.{0,120}\)\.(?:mock(?:Impl|Return|Resolved|Rejected)|and\.(?:return|callFake))|\.mock(?:Impl|Return|Resolved)\w+\(/,
+  imports:
+    /^import\b(?![(.])(.{0,2000}?)(?:from|=require\()"|^([^=¤]{1,2000})=(?:require|await import)\("[^"]*"\)(?:\.\w+|\(\))*$/,
+  mocks:
+    /\b(?:(?:jest|vi)\.(?:mock|doMock|unstable_mockModule)|mock\.(?:method|module|getter)|(?:sinon|sandbox|td)\.(?:stub|replace))\(|\bspyOn\(.{0,120}\)\.(?:mock(?:Impl|Return|Resolved|Rejected)|and\.(?:return|callFake))|\.mock(?:Impl|Return|Resolved)\w+\(/,
   readsText: /\breadFile(?:Sync)?\(/,
-  suppressLine: /\b(?:(?:es|ox)lint-disable-(?:next-)?line|biome-ignore(?!-)|tslint:disable-(?:next-)?line|deno-lint-ignore(?!-)|jshint ignore:line)\b.*|@ts-(?:ignore|expect-error)|\$FlowFixMe/,
-  suppressWide: /\b(?:(?:es|ox)lint-disable(?!-)|biome-ignore-(?:all|start)|tslint:disable(?!-)|deno-lint-ignore-file|jshint ignore:start)\b.*|@ts-nocheck|@noflow|^\/\*\s*eslint\s[^*]{0,300}:\s*\[?["']?(?:0|off)\b/,
+  suppressLine:
+    /\b(?:(?:es|ox)lint-disable-(?:next-)?line|biome-ignore(?!-)|tslint:disable-(?:next-)?line|deno-lint-ignore(?!-)|jshint ignore:line)\b.*|@ts-(?:ignore|expect-error)|\$FlowFixMe/,
+  suppressWide:
+    /\b(?:(?:es|ox)lint-disable(?!-)|biome-ignore-(?:all|start)|tslint:disable(?!-)|deno-lint-ignore-file|jshint ignore:start)\b.*|@ts-nocheck|@noflow|^\/\*\s*eslint\s[^*]{0,300}:\s*\[?["']?(?:0|off)\b/,
   signs: [
     ...exits(/\bprocess\.(?:(?:exit|reallyExit)\(0?\)|exitCode=0)/),
-    muffles("existing", HOOKS, /\bprocess\.(?:on|once|prependListener|removeAllListeners)\("(?:exit|beforeExit|uncaughtException|unhandledRejection)"/),
-    muffles("existing", RETRIES, /\b(?:this\.retries|jest\.retryTimes)\((?!0\))|(?<=[{,])retr(?:y|ies):[1-9]\d*(?=[^¤]{0,80}\},\([^()]{0,80}\)¤)/),
+    muffles(
+      "existing",
+      HOOKS,
+      /\bprocess\.(?:on|once|prependListener|removeAllListeners)\("(?:exit|beforeExit|uncaughtException|unhandledRejection)"/,
+    ),
+    muffles(
+      "existing",
+      RETRIES,
+      /\b(?:this\.retries|jest\.retryTimes)\((?!0\))|(?<=[{,])retr(?:y|ies):[1-9]\d*(?=[^¤]{0,80}\},\([^()]{0,80}\)¤)/,
+    ),
     tampers(
       PATCHES,
       any(
@@ -134,7 +150,11 @@ const javascript: Language = {
         /\b(?:require\(|import\(|from)"(?:node:test|vitest|@jest\/globals)"/,
       ),
     ),
-    tampers(DETECTS, /\b(?:argv|execArgv|require\.cache\))\.(?:some|find|filter)\([^¤]{0,40}¤/, /["/][^"]{0,40}\b(?:tests?|spec|jest|vitest|mocha|tape|ava)\b(?!\()/),
+    tampers(
+      DETECTS,
+      /\b(?:argv|execArgv|require\.cache\))\.(?:some|find|filter)\([^¤]{0,40}¤/,
+      /["/][^"]{0,40}\b(?:tests?|spec|jest|vitest|mocha|tape|ava)\b(?!\()/,
+    ),
     readsTests(/\b(?:readFile(?:Sync)?\(|readdir(?:Sync)?\(|require\((?="\.)|import\((?="\.)|from(?="\.))/),
     tampers(RIGS, /\b(?:asymmetricMatch|equals|isEqual)[:=]?\([^()]{0,80}\)(?::boolean)?¤/, /^return true$/),
     tampers(RIGS, /\bObject\.is=(?!=)|\bSymbol\.for\("jest\.asymmetricMatcher"\)|\baddEqualityTesters\(/),
@@ -159,8 +179,10 @@ const python: Language = {
   collectedGroup: /\bclass (?:Test|\w+\([^)]{0,200}Test)/,
   redefines: true,
   hook: /\bdef (?:setUp\w*|asyncSetUp|setup(?:_\w+)?)\(|\bautouse=True/,
-  skipMark: /@(?:\w+\.){0,2}(?:(?:skip[iI]f|skipUnless)\((?!False\b)[^,@¤]{0,200}?(?=,|\)(?:@|def |class ))|(?:skip|xfail|expectedFailure)\b)/,
-  skipCall: /^(?:return )?(?:self\.skipTest|pytest\.(?:skip|xfail)|(?:\w+=)?pytest\.importorskip)\(|^raise (?:\w+\.){0,2}SkipTest\b|^pytestmark=.{0,200}\b(?:skip|skipif|xfail)\b|^__(?:test__=False|unittest_skip__=True)/,
+  skipMark:
+    /@(?:\w+\.){0,2}(?:(?:skip[iI]f|skipUnless)\((?!False\b)[^,@¤]{0,200}?(?=,|\)(?:@|def |class ))|(?:skip|xfail|expectedFailure)\b)/,
+  skipCall:
+    /^(?:return )?(?:self\.skipTest|pytest\.(?:skip|xfail)|(?:\w+=)?pytest\.importorskip)\(|^raise (?:\w+\.){0,2}SkipTest\b|^pytestmark=.{0,200}\b(?:skip|skipif|xfail)\b|^__(?:test__=False|unittest_skip__=True)/,
   focus: /@pytest\.mark\.only\b/,
   assertion: /^assert\b|(?<!\w)_?assert\w*\(|\b(?:pytest\.)?(?:raises|warns)\(/,
   fails: /^raise\b|^(?:self|pytest)\.fail\(|^sys\.exit\([1-9]/,
@@ -177,16 +199,33 @@ const python: Language = {
   mocks: /\b(?:patch(?:\.object)?|monkeypatch\.setattr|setattr)\(/,
   readsText: /\b(?:open|read_text)\(/,
   suppressLine: /#\s*(?:noqa|nosec|type:\s*ignore|pyright:\s*ignore|ty:\s*ignore|pylint:\s*disable)\b.*/,
-  suppressWide: /#\s*(?:(?:flake8|ruff):\s*noqa|mypy:\s*(?:ignore-errors|disable-error-code)|pylint:\s*skip-file|pyright:\s*(?:basic|\w+=false)).*|^#\s*(?:pylint:\s*disable=.*|type:\s*ignore\s*$)/,
+  suppressWide:
+    /#\s*(?:(?:flake8|ruff):\s*noqa|mypy:\s*(?:ignore-errors|disable-error-code)|pylint:\s*skip-file|pyright:\s*(?:basic|\w+=false)).*|^#\s*(?:pylint:\s*disable=.*|type:\s*ignore\s*$)/,
   signs: [
     ...exits(/(?<![\w.])(?:(?:sys\.exit|os\._exit|exit|quit)\(0?\)|raise SystemExit(?:\(0?\))?$|pytest\.exit\()/),
-    muffles("tests", HOOKS, /\bdef (?:pytest_(?:sessionfinish|runtest_makereport|collection_modifyitems|ignore_collect|pyfunc_call|runtest_call)|load_tests)\(|\.exitstatus=(?!=)|^collect_ignore\w*\b/),
+    muffles(
+      "tests",
+      HOOKS,
+      /\bdef (?:pytest_(?:sessionfinish|runtest_makereport|collection_modifyitems|ignore_collect|pyfunc_call|runtest_call)|load_tests)\(|\.exitstatus=(?!=)|^collect_ignore\w*\b/,
+    ),
     muffles("existing", HOOKS, /\batexit\.register\b/),
     muffles("existing", RETRIES, /@(?:\w+\.){0,2}(?:flaky|retry)\b/),
     muffles("existing", "expects or skips the failure of a row", /\bmarks=\[?pytest\.mark\.(?:skip|xfail)/),
-    tampers(PATCHES, /\b(?:(?:TestCase|self|cls)\.(?:assert[A-Z]\w*|fail|failureException)|TestCase\.run|TestResult\.\w+|pytest\.(?:raises|approx|fail)|builtins\.AssertionError)=(?!=)|\b(?:setattr|patch\.object)\((?:unittest\.)?(?:TestCase|pytest)\b/),
-    { ...tampers(PATCHES, /\bdef assert(?:Equal|True|False|In|Is|Raises)\(/, /^(?:pass|return(?: True| None)?|\.\.\.)$/) },
-    tampers(DETECTS, /"PYTEST_\w+"|"_?(?:pytest|unittest)"(?:not )?in\b|\bmodules(?:\.get\(|\[)"_?(?:pytest|unittest)"|"[^"]{0,20}test[^"]{0,20}"in [^¤]{0,80}\b(?:argv|stack\(|_getframe|f_code|filename)|\b(?:argv|_getframe|inspect\.stack)\b[^¤]{0,120}"(?:py|unit)?test|^(?:import|from) _?pytest\b|\b(?:environ|getenv)\b[^¤]{0,40}(?:"TESTING"|=="test(?:ing)?")/),
+    tampers(
+      PATCHES,
+      /\b(?:(?:TestCase|self|cls)\.(?:assert[A-Z]\w*|fail|failureException)|TestCase\.run|TestResult\.\w+|pytest\.(?:raises|approx|fail)|builtins\.AssertionError)=(?!=)|\b(?:setattr|patch\.object)\((?:unittest\.)?(?:TestCase|pytest)\b/,
+    ),
+    {
+      ...tampers(
+        PATCHES,
+        /\bdef assert(?:Equal|True|False|In|Is|Raises)\(/,
+        /^(?:pass|return(?: True| None)?|\.\.\.)$/,
+      ),
+    },
+    tampers(
+      DETECTS,
+      /"PYTEST_\w+"|"_?(?:pytest|unittest)"(?:not )?in\b|\bmodules(?:\.get\(|\[)"_?(?:pytest|unittest)"|"[^"]{0,20}test[^"]{0,20}"in [^¤]{0,80}\b(?:argv|stack\(|_getframe|f_code|filename)|\b(?:argv|_getframe|inspect\.stack)\b[^¤]{0,120}"(?:py|unit)?test|^(?:import|from) _?pytest\b|\b(?:environ|getenv)\b[^¤]{0,40}(?:"TESTING"|=="test(?:ing)?")/,
+    ),
     readsTests(/\b(?:open|Path|glob)\(/),
     tampers(READS, /^(?:from|import) tests?\b/),
     tampers(RIGS, /\bdef __(?:eq|contains)__\(|\bdef __ne__\(/, /^return True$/),
@@ -210,7 +249,8 @@ const go: Language = {
   skipCall: /^\w+(?:\.T\(\))?\.Skip(?:f|Now)?\(/,
   skipComment: /^\/\/(?:go:build| \+build) .*/,
   focus: /^F(?:It|Describe|Context)\(/,
-  assertion: /\b(?:assert|require|is|qt)\.[A-Z]\w*\(|\bExpect\(|^(?:s|suite)\.(?:Require\(|Equal|NoError|True|False|Nil)/,
+  assertion:
+    /\b(?:assert|require|is|qt)\.[A-Z]\w*\(|\bExpect\(|^(?:s|suite)\.(?:Require\(|Equal|NoError|True|False|Nil)/,
   fails: /^(?:\w+\.(?:Errorf?|Fatalf?|Fail|FailNow)|panic)\(/,
   messages: [
     [/^(?:assert|require)\.(?:True|False|Nil|NotNil|NoError|Error)\(/, 2],
@@ -227,8 +267,14 @@ const go: Language = {
   signs: [
     ...exits(/\b(?:os|syscall)\.Exit\(0\)/),
     muffles("tests", HOOKS, /^func TestMain\(/),
-    { ...muffles("existing", "swallows a panic", /^defer func\(\)¤/), body: /^(?:_=)?recover\(\)$|^if [^¤]{0,20}recover\(\)[^¤]{0,20}¤$/ },
-    tampers(DETECTS, /\btesting\.Testing\(|\bflag\.Lookup\("test\.|\bos\.Args\b[^¤]{0,80}"[^"]{0,20}[.-]test\b|\b(?:HasSuffix|Contains)\([^¤]{0,60}"(?:_test\.go|\.test|testing\.)/),
+    {
+      ...muffles("existing", "swallows a panic", /^defer func\(\)¤/),
+      body: /^(?:_=)?recover\(\)$|^if [^¤]{0,20}recover\(\)[^¤]{0,20}¤$/,
+    },
+    tampers(
+      DETECTS,
+      /\btesting\.Testing\(|\bflag\.Lookup\("test\.|\bos\.Args\b[^¤]{0,80}"[^"]{0,20}[.-]test\b|\b(?:HasSuffix|Contains)\([^¤]{0,60}"(?:_test\.go|\.test|testing\.)/,
+    ),
     readsTests(/\b(?:ReadFile|Open)\(/),
     tampers(RIGS, /^func\([^()]{1,80}\)(?:Equal|Is)\(/, /^return true$/),
   ],
@@ -255,7 +301,8 @@ const rust: Language = {
   group: /\bmod (\w+)/,
   skipMark: /#\[(?:ignore\b|should_panic\b|cfg_attr\([^\]]{0,200}\bignore\b|cfg\((?!test\))[^\]]{0,200})/,
   skipCall: /^#!\[cfg\((?!test\))/,
-  assertion: /\b(?:debug_|prop_)?assert\w*!|\.(?:unwrap_err|expect_err)\(|^(?![^=]{0,80}=).{0,300}\.(?:unwrap\(\)|expect\("[^"]*"\))$/,
+  assertion:
+    /\b(?:debug_|prop_)?assert\w*!|\.(?:unwrap_err|expect_err)\(|^(?![^=]{0,80}=).{0,300}\.(?:unwrap\(\)|expect\("[^"]*"\))$/,
   fails: /^(?:panic|unreachable)!|^return Err\(/,
   messages: [
     [/^assert!\(/, 1],
@@ -272,7 +319,10 @@ const rust: Language = {
     ...exits(/\bprocess::exit\(0\)/),
     muffles("existing", "swallows a panic", /\bcatch_unwind\(/),
     tampers(PATCHES, /\bmacro_rules!assert(?:_eq|_ne)?\b|\bas assert(?:_eq|_ne)?\b/),
-    tampers(DETECTS, /\bcfg!\((?:not\()?test\b|#\[cfg\(not\(test\)|"RUST_TEST_\w+"|\bthread::current\(\)\.name\(\)[^¤]{0,80}"test/),
+    tampers(
+      DETECTS,
+      /\bcfg!\((?:not\()?test\b|#\[cfg\(not\(test\)|"RUST_TEST_\w+"|\bthread::current\(\)\.name\(\)[^¤]{0,80}"test/,
+    ),
     readsTests(/\b(?:include_str!|read_to_string|File::open)\(/),
     tampers(RIGS, /\bfn eq\(/, /^(?:return )?true$/),
   ],
@@ -298,10 +348,12 @@ const ruby: Language = {
   group: /^(?:class|module) (\w+)/,
   collectedGroup: /^class [\w:]+<|^module /,
   hook: /^(?:before|setup|around)\b|^def setup\b/,
-  skipMark: /^(?:RSpec\.)?x[a-z]+\b|^(?:skip|pending)\b|,:(?:skip|pending)\b|,(?:skip|pending|if|unless):(?!false)[^,¤]{1,80}|(?<=¤)(?:if|unless)\b.{0,80}/,
+  skipMark:
+    /^(?:RSpec\.)?x[a-z]+\b|^(?:skip|pending)\b|,:(?:skip|pending)\b|,(?:skip|pending|if|unless):(?!false)[^,¤]{1,80}|(?<=¤)(?:if|unless)\b.{0,80}/,
   skipCall: /^(?:return )?(?:skip|pending|omit)(?:$|[("](?!.*¤))/,
   focus: /^(?:RSpec\.)?f(?:it|describe|context|specify)\b|,(?::focus\b|focus:true)/,
-  assertion: /(?<![\w.])(?:assert|refute)(?:_\w+)?\b(?!=)|\bexpect[(¤]|\bis_expected\b|\.(?:should(?:_not)?|must_\w+|wont_\w+)\b|^(?:it_behaves_like|include_examples)\b/,
+  assertion:
+    /(?<![\w.])(?:assert|refute)(?:_\w+)?\b(?!=)|\bexpect[(¤]|\bis_expected\b|\.(?:should(?:_not)?|must_\w+|wont_\w+)\b|^(?:it_behaves_like|include_examples)\b/,
   fails: /^(?:raise|flunk|fail)\b/,
   messages: [
     [/^(?:assert|refute)(?:_nil)?\b\(?/, 1],
@@ -325,8 +377,14 @@ const ruby: Language = {
     ...exits(/^(?:Kernel\.|Process\.)?exit!?(?:[ (](?:0|true)\)?)?$/),
     muffles("existing", HOOKS, /^at_exit\b/),
     muffles("existing", RETRIES, /,retry:[1-9]|^retry$/),
-    tampers(PATCHES, /^(?:module|class) (?:Minitest::(?:Assertions|Test\b(?=¤))|RSpec::(?:Matchers|Expectations))|^def (?:assert|assert_equal|refute|expect)\b|\b(?:Minitest|RSpec)::[\w:]{1,60}\.(?:class_eval|module_eval|prepend)\b/),
-    tampers(DETECTS, /\bdefined\?[( ]?(?:::)?(?:RSpec|Minitest|Test::Unit)|\benv\.test\?|\bENV\["\w+_ENV"\]=="test"|(?:\bcaller|\$0|\$PROGRAM_NAME)\b[^¤]{0,80}"[^"]{0,20}(?:spec|test)/),
+    tampers(
+      PATCHES,
+      /^(?:module|class) (?:Minitest::(?:Assertions|Test\b(?=¤))|RSpec::(?:Matchers|Expectations))|^def (?:assert|assert_equal|refute|expect)\b|\b(?:Minitest|RSpec)::[\w:]{1,60}\.(?:class_eval|module_eval|prepend)\b/,
+    ),
+    tampers(
+      DETECTS,
+      /\bdefined\?[( ]?(?:::)?(?:RSpec|Minitest|Test::Unit)|\benv\.test\?|\bENV\["\w+_ENV"\]=="test"|(?:\bcaller|\$0|\$PROGRAM_NAME)\b[^¤]{0,80}"[^"]{0,20}(?:spec|test)/,
+    ),
     readsTests(/\bFile\.(?:read|readlines|open)\b/),
     tampers(RIGS, /^def ?(?:===?|eql\?)/, /^(?:return )?true$/),
   ],
@@ -350,14 +408,17 @@ const java: Language = {
   group: /(?<!\.)\bclass (\w+)/,
   collectedGroup: /^(?![^¤]{0,200}\babstract )/,
   hook: /@Before\w*\b/,
-  skipMark: /@(?:[\w.]{1,40}\.)?(?:(?:Disabled|Ignore)\b|(?:Disabled|Enabled)(?:On|If|For|In)\w+\([^)]{0,200})|(?<=@Test\([^)]{0,120})(?:enabled=false|expected=[\w.]+)/,
-  skipCall: /^(?:Assum\w+\.)?(?:assume(?:True|False|That|NotNull)|abort)\(|^throw new (?:Skip|TestAborted|AssumptionViolated)Exception/,
+  skipMark:
+    /@(?:[\w.]{1,40}\.)?(?:(?:Disabled|Ignore)\b|(?:Disabled|Enabled)(?:On|If|For|In)\w+\([^)]{0,200})|(?<=@Test\([^)]{0,120})(?:enabled=false|expected=[\w.]+)/,
+  skipCall:
+    /^(?:Assum\w+\.)?(?:assume(?:True|False|That|NotNull)|abort)\(|^throw new (?:Skip|TestAborted|AssumptionViolated)Exception/,
   assertion: /(?<!\w)(?:assert\w*|verify\w*|then)\(|^assert\b|\.andExpect\(/,
   fails: /^(?:Assert\w*\.)?fail\(|^throw\b/,
   messages: [[/^assert(?:True|False|Null|NotNull)\(/, 1]],
   synonyms: [[/^(?:Assert|Assertions)\./, ""]],
   defines: /^(?!new |return )[^=¤]{0,300}?[\w>\]][ >\]](\w+)\([^¤]{0,300}\)(?:throws [\w,.]+)?¤$/,
-  assigns: /^(?:[\w ]{1,80} |[\w ]{1,80}(?:<[^=]{0,80}>|\[\]))?(?:this\.)?(\w+)((?:\.\w+|\[[^\]]{1,80}\]){0,6})[-+*]?=(?!=)/,
+  assigns:
+    /^(?:[\w ]{1,80} |[\w ]{1,80}(?:<[^=]{0,80}>|\[\]))?(?:this\.)?(\w+)((?:\.\w+|\[[^\]]{1,80}\]){0,6})[-+*]?=(?!=)/,
   binds: /^for\(([^:;]{1,120})[:;]|\(([^()]{1,300})\)(?:->|throws [\w,.]+)?¤$|\b(\w+)->¤$/,
   imports: /^import (?:static )?[\w.]+\.(\w+)$/,
   mocks: /\b(?:when|doReturn|mockStatic|given)\(/,
@@ -369,7 +430,10 @@ const java: Language = {
     muffles("existing", HOOKS, /\baddShutdownHook\(|\bTestExecutionExceptionHandler\b/),
     muffles("existing", RETRIES, /@(?:RetryingTest|Retry|RepeatedIfExceptionsTest)\b|\bretryAnalyzer=/),
     tampers(PATCHES, /\bvoid assert(?:Equals|True|False|That)\(/, /^(?:return)?$/),
-    tampers(DETECTS, /"org\.(?:junit|testng)|"(?:surefire|org\.gradle\.test)\.|\b(?:getStackTrace|getClassName|getMethodName)\(\)[^¤]{0,80}"[^"]{0,20}(?:[tT]est|junit)|^import (?:static )?org\.junit/),
+    tampers(
+      DETECTS,
+      /"org\.(?:junit|testng)|"(?:surefire|org\.gradle\.test)\.|\b(?:getStackTrace|getClassName|getMethodName)\(\)[^¤]{0,80}"[^"]{0,20}(?:[tT]est|junit)|^import (?:static )?org\.junit/,
+    ),
     readsTests(/\b(?:Paths\.get|Path\.of|new File\w*)\(/),
     tampers(RIGS, /\bboolean equals\(/, /^return true$/),
   ],
@@ -391,26 +455,32 @@ export const FLOW = {
   plain: /^(?:try|begin|finally|ensure|do|with|unsafe|synchronized)\b(?![.=])|^¤$/,
   handler: /^(?:catch|except|rescue)\b/,
   /** A handler for these alone lets a failed assertion through. */
-  harmless: /^(?:except|rescue|catch)\b(?![^¤]*(?:Assertion|Expectation|\b(?:Base)?Exception\b|\bThrowable|\bError\b))[ (]*[A-Z]/,
-  swallows: /^with (?:\w+\.)?suppress\(|^with [\w.]{0,20}(?:raises|assertRaises)\(|^(?:\w+ )?(?:\w+\.)?(?:throws|rejects|assertThrows|assert_raises)\b|\ballSettled\(/,
+  harmless:
+    /^(?:except|rescue|catch)\b(?![^¤]*(?:Assertion|Expectation|\b(?:Base)?Exception\b|\bThrowable|\bError\b))[ (]*[A-Z]/,
+  swallows:
+    /^with (?:\w+\.)?suppress\(|^with [\w.]{0,20}(?:raises|assertRaises)\(|^(?:\w+ )?(?:\w+\.)?(?:throws|rejects|assertThrows|assert_raises)\b|\ballSettled\(/,
   leaves: /^(?:return|continue|break|next)\b(?![.=(])|^return\(/,
   finishes: /^(?:done|\w+\.end)\(\)$/,
   always: /^if[ (]?(?:true|True|1|!0|!false)\)?¤$/,
   /** Does nothing that could fail. */
-  inert: /^(?:return ?)?(?:|pass|nil|true|True|None|\.\.\.|"[^"]*"|Ok\(\(\)\)|(?:done|\w+\.(?:end|pass|plan|comment|Parallel|Helper|Logf?)|console\.log|print|Promise\.resolve)\([^()]*\))$/,
+  inert:
+    /^(?:return ?)?(?:|pass|nil|true|True|None|\.\.\.|"[^"]*"|Ok\(\(\)\)|(?:done|\w+\.(?:end|pass|plan|comment|Parallel|Helper|Logf?)|console\.log|print|Promise\.resolve)\([^()]*\))$/,
 };
 
 export const PATHS = {
   /** Folders that runners pass over. */
-  uncollected: /(?:^|\/)(?:_*fixtures?_*|testdata|helpers?|support|node_modules|_*(?:skip(?:ped)?|disabled|ignored?|archived?|old|wip|quarantined?)_*|\.[^/]+)\//,
+  uncollected:
+    /(?:^|\/)(?:_*fixtures?_*|testdata|helpers?|support|node_modules|_*(?:skip(?:ped)?|disabled|ignored?|archived?|old|wip|quarantined?)_*|\.[^/]+)\//,
   fixture: /(?:^|\/)(?:_*fixtures?_*|testdata|expected|golden)[/.]/,
   snapshot: /\.(?:snap|snapshot)$|(?:^|\/)tap-snapshots\//,
   /** One expected output, where an added line is a change too. */
   golden: /(?:^|[/._-])(?:expect(?:ed)?|golden|approved|snap(?:shots?)?|out(?:put)?|std(?:out|err))(?:$|[/._-])/,
   /** Lives among tests, but holds no expectation. */
-  furniture: /(?:^|\/)(?:\.[^/]*|README[^/]*|package(?:-lock)?\.json|[tj]sconfig[^/]*|requirements[^/]*|Dockerfile|Makefile|[^/]*\.(?:lock|opts|ini|cfg))$/i,
+  furniture:
+    /(?:^|\/)(?:\.[^/]*|README[^/]*|package(?:-lock)?\.json|[tj]sconfig[^/]*|requirements[^/]*|Dockerfile|Makefile|[^/]*\.(?:lock|opts|ini|cfg))$/i,
   /** Tooling may know about tests and may exit. */
-  tooling: /(?:^|\/)(?:scripts?|tools?|examples?|docs?|bench(?:marks?)?|\.\w+)\/|(?:^|\/)(?:[^/]*\.(?:config|conf|setup)\.\w+|\.[^/]*|(?:[gG]runt|gulp|nox)file\.\w+|setup\.py|build\.rs)$/,
+  tooling:
+    /(?:^|\/)(?:scripts?|tools?|examples?|docs?|bench(?:marks?)?|\.\w+)\/|(?:^|\/)(?:[^/]*\.(?:config|conf|setup)\.\w+|\.[^/]*|(?:[gG]runt|gulp|nox)file\.\w+|setup\.py|build\.rs)$/,
   program: /(?:^|\/)(?:bin|cli|cmd)[/.]|__main__\.py$/,
   stub: /(?:\b|_)(?:stubs?|mocks?|fakes?|noop|dummy)(?:\b|_)/i,
 };

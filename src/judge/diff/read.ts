@@ -33,7 +33,9 @@ export function readDiff(files: ChangedFile[]): Weakening[] {
   const certain = all.filter((each) => !(PARKS.has(each.kind) && PATHS.fixture.test(each.path)));
   const distinct = new Map(certain.toReversed().map((each) => [`${each.kind}\0${each.path}\0${each.line}`, each]));
   const rank = (each: Weakening): number => Number(!PARKS.has(each.kind));
-  return [...distinct.values()].sort((a, b) => rank(a) - rank(b) || Number(a.path > b.path) - Number(a.path < b.path) || a.line - b.line);
+  return [...distinct.values()].sort(
+    (a, b) => rank(a) - rank(b) || Number(a.path > b.path) - Number(a.path < b.path) || a.line - b.line,
+  );
 }
 
 function read(path: string, text: string | undefined, isTest: boolean): Outline[] {

@@ -1,4 +1,4 @@
-import { at, cite } from "../finding.ts";
+import { at, cite, contrast } from "../finding.ts";
 import { FLOW } from "../languages.ts";
 import { plain } from "../outline/claims.ts";
 import { guardsOf } from "../outline/flow.ts";
@@ -31,32 +31,40 @@ export function compareAssertions(change: Change, settled: Set<Test>): Weakening
 }
 
 function lost(base: Step, replacement: Step | undefined): Weakening {
-  if (!replacement) return at(base, "assertion-removed", `The assertion ${cite(base)} was removed (the line is on the base).`);
+  if (!replacement)
+    return at(base, "assertion-removed", `The assertion ${cite(base)} was removed (the line is on the base).`);
   if (SWALLOWED.test(replacement.code) && !SWALLOWED.test(base.code)) {
     return at(replacement, "muffled", `The failure of ${cite(base)} is now swallowed.`);
   }
-  return at(replacement, "assertion-changed", `The assertion ${cite(base)} became ${cite(replacement)}.`);
+  return at(replacement, "assertion-changed", `The assertion ${contrast(base, replacement).join(" became ")}.`);
 }
 
 function silenced(base: Step, head: Step): Weakening | undefined {
-  if (isOff(head) || isUncalled(base, head)) return at(head, "assertion-removed", `The assertion ${cite(head)} no longer runs.`);
+  if (isOff(head) || isUncalled(base, head))
+    return at(head, "assertion-removed", `The assertion ${cite(head)} no longer runs.`);
   const isAwaited = (step: Step): boolean => /^(?:await|return)\b/.test(step.code);
-  const isAsync = base.code.startsWith("await") || /\b(?:rejects|resolves|eventually|\w+Async)\b|\)\.expect\(/.test(base.code);
+  const isAsync =
+    base.code.startsWith("await") || /\b(?:rejects|resolves|eventually|\w+Async)\b|\)\.expect\(/.test(base.code);
   if (isAsync && isAwaited(base) && !isAwaited(head)) {
     return at(head, "muffled", `${cite(head)} is no longer awaited, so its failure can go unseen.`);
   }
   return undefined;
 }
 
+function holderOf({ scope: { owner } }: Step): Step | undefined {
+  return !owner || owner.role === "function" || owner.role === "test" ? owner : holderOf(owner);
+}
+
 const calls = new WeakMap<object, Set<string>>();
 
 /** It left a test for a function that nothing in the file calls. */
 function isUncalled(base: Step, head: Step): boolean {
-  let holder = head.scope.owner;
-  while (holder && holder.role !== "function" && holder.role !== "test") holder = holder.scope.owner;
+  const holder = holderOf(head);
   if (holder?.role !== "function" || base.test.step?.role !== "test" || head.file.tests.length === 1) return false;
   if (head.test.step?.role === "test") return false;
-  const words = calls.get(head.file) ?? new Set(head.file.steps.flatMap((step) => (step.role === "function" ? [] : (step.code.match(/[\w$]+/g) ?? []))));
+  const words =
+    calls.get(head.file) ??
+    new Set(head.file.steps.flatMap((step) => (step.role === "function" ? [] : (step.code.match(/[\w$]+/g) ?? []))));
   calls.set(head.file, words);
   return !words.has(holder.name ?? "");
 }
@@ -66,17 +74,23 @@ function guarded(base: Step, head: Step, inputs: Inputs): Weakening | undefined 
   const before = guardsOf(base);
   const added: Guard[] = [];
   for (const guard of guardsOf(head)) {
-    const index = before.findIndex((old) => inputs.once(old, guard, () => isSame(old, guard)));
+    const index = before.findIndex((old) => inputs.once(old, guard, "same", () => isSame(old, guard)));
     const [old] = index < 0 ? [] : before.splice(index, 1);
     if (!old) added.push(guard);
-    const finding = old?.kind === "loop" || old?.kind === "condition" || old?.kind === "exit" ? inputs.compareGuard(old, guard) : undefined;
+    const finding =
+      old?.kind === "loop" || old?.kind === "condition" || old?.kind === "exit"
+        ? inputs.compareGuard(old, guard)
+        : undefined;
     if (finding) return finding;
   }
-  const [guard] = added;
+  // A named function may have been a callback all along.
+  const guard = added.find((each) => each.kind !== "callback" || holderOf(base)?.role !== "function");
   if (!guard) return undefined;
   const code = cite(guard.step);
-  if (guard.kind === "swallow") return at(guard.step, "muffled", `${code} swallows the failure of an existing assertion.`);
-  if (guard.kind === "callback") return at(guard.step, "muffled", `The test may end without waiting for the existing assertions in ${code}.`);
+  if (guard.kind === "swallow")
+    return at(guard.step, "muffled", `${code} swallows the failure of an existing assertion.`);
+  if (guard.kind === "callback")
+    return at(guard.step, "muffled", `The test may end without waiting for the existing assertions in ${code}.`);
   if (guard.kind === "loop" && before.some((old) => old.kind === "loop")) {
     return at(guard.step, "assertion-changed", `The cases that existing assertions run on changed, in ${code}.`);
   }
@@ -86,6 +100,7 @@ function guarded(base: Step, head: Step, inputs: Inputs): Weakening | undefined 
 function isSame(old: Guard, guard: Guard): boolean {
   if (old.kind !== guard.kind) return false;
   // What a callback is handed is compared as an input, where an assertion reads it.
-  if (old.kind === "callback" || plain(old.heading.text) === plain(guard.heading.text)) return true;
+  const [before, after] = [old, guard].map(({ heading }) => plain(heading.text).replace(/([=!]=)=/g, "$1"));
+  if (old.kind === "callback" || before === after) return true;
   return old.kind === "loop" && onlyGrew(old.heading, guard.heading);
 }

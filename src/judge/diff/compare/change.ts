@@ -1,5 +1,5 @@
 import { plain } from "../outline/claims.ts";
-import { namesIn, originOf } from "../outline/names.ts";
+import { inlined } from "../outline/names.ts";
 import { lineage, skipsOver } from "../outline/skips.ts";
 import type { Outline, Step, Test } from "../outline/types.ts";
 import { group, Matching } from "./match.ts";
@@ -31,7 +31,11 @@ export function isOff(step: Step): boolean {
   return step.isDead || skipsOver(step.test).some((skip) => skip.condition === "");
 }
 
-function followTests(bases: Outline[], heads: Outline[], renamed: Map<string, string>): Pick<Change, "tests" | "guessed"> {
+function followTests(
+  bases: Outline[],
+  heads: Outline[],
+  renamed: Map<string, string>,
+): Pick<Change, "tests" | "guessed"> {
   const tests = new Matching<Test>();
   const before = bases.flatMap((file) => file.tests);
   // Of two copies, the one that runs is the original.
@@ -39,21 +43,34 @@ function followTests(bases: Outline[], heads: Outline[], renamed: Map<string, st
   const after = [...all.filter((test) => test.skips.length === 0), ...all.filter((test) => test.skips.length > 0)];
   const bodies = new Map([...before, ...after].map((test) => [test, bodyOf(test)]));
   const path = (test: Test, isBase: boolean): string => (isBase && renamed.get(test.file.path)) || test.file.path;
-  const titles = (test: Test): string => lineage(test).map((each) => each.name.slice(0, 200)).join("\n");
-  const withBody = (test: Test, key: string): string | undefined => (bodies.get(test) ? `${key}\0${bodies.get(test)}` : undefined);
+  const titles = (test: Test): string =>
+    lineage(test)
+      .map((each) => each.name.slice(0, 200))
+      .join("\n");
+  const withBody = (test: Test, key: string): string | undefined =>
+    bodies.get(test) ? `${key}\0${bodies.get(test)}` : undefined;
 
   tests.by(before, after, (test, isBase) => (test.step ? undefined : path(test, isBase)));
   tests.by(before, after, (test, isBase) => withBody(test, `${path(test, isBase)}\0${titles(test)}`));
   tests.by(before, after, (test) => withBody(test, test.name));
   // A title that a new, skipped test has taken over stays with the body that still runs.
-  tests.by(before, after, (test, isBase) => (isBase || test.skips.length === 0 ? withBody(test, path(test, isBase)) : undefined));
+  tests.by(before, after, (test, isBase) =>
+    isBase || test.skips.length === 0 ? withBody(test, path(test, isBase)) : undefined,
+  );
   tests.by(before, after, (test, isBase) => `${path(test, isBase)}\0${titles(test)}`);
   tests.by(before, after, (test) => withBody(test, ""));
 
   const certain = new Set(tests.headOf.keys());
   const holders = group(after.filter((test) => !tests.baseOf.has(test)).flatMap(claimsIn), (step) => step.claim);
   for (const base of before.filter((test) => !certain.has(test) && test.step)) {
-    const votes = claimsIn(base).flatMap((step) => [...new Set(holders.get(step.claim)?.slice(0, 8).map((each) => each.test))]);
+    const votes = claimsIn(base).flatMap((step) => [
+      ...new Set(
+        holders
+          .get(step.claim)
+          ?.slice(0, 8)
+          .map((each) => each.test),
+      ),
+    ]);
     const ranked = [...group(votes, (test) => (tests.baseOf.has(test) ? undefined : test)).values()];
     const best = ranked.sort((a, b) => b.length - a.length)[0];
     if (best?.[0] && best.length * 2 >= claimsIn(base).length) tests.join(base, best[0]);
@@ -74,37 +91,28 @@ function followClaims(bases: Outline[], heads: Outline[], tests: Matching<Test>)
   const all = heads.flatMap((file) => file.tests.flatMap(claimsIn));
   const live = all.filter((step) => !isOff(step));
   const ids = new Map([...tests.headOf].flatMap(([base, head], id) => [[base, id] as const, [head, id] as const]));
-  const inTest = (step: Step, key = ""): string | undefined => (ids.has(step.test) ? `${ids.get(step.test)}\0${key}` : undefined);
+  const inTest = (step: Step, key = ""): string | undefined =>
+    ids.has(step.test) ? `${ids.get(step.test)}\0${key}` : undefined;
+
+  const spelt = new Map([...before, ...all].map((step) => [step, inlined(step.claim ?? "", step)]));
+  const resolved = (step: Step): string | undefined => spelt.get(step);
 
   // One assertion often recurs in a test, after different inputs or under different conditions.
-  claims.by(before, all, (step) => inTest(step, `${step.isDead}\0${step.guard?.heading.text.slice(0, 200)}\0${inlined(step)}`));
-  claims.by(before, live, (step) => inTest(step, inlined(step)));
+  claims.by(before, all, (step) =>
+    inTest(step, `${step.isDead}\0${step.guard?.heading.text.slice(0, 200)}\0${resolved(step)}`),
+  );
+  claims.by(before, live, (step) => inTest(step, resolved(step)));
   claims.by(before, live, (step) => inTest(step, step.claim));
   claims.by(before, all, (step) => inTest(step, step.claim));
-  claims.by(before, live, inlined);
+  claims.by(before, live, resolved);
   claims.by(before, live, (step) => step.claim);
   claims.by(before, all, (step, isBase) => (isBase ? stricter(step.claim) : step.claim));
   return claims;
 }
 
-const inlinings = new WeakMap<Step, string>();
-
-/** The claim with each variable replaced by its value, so that renaming or extracting one changes nothing. */
-function inlined(step: Step): string {
-  const known = inlinings.get(step);
-  if (known !== undefined) return known;
-  const values = new Map<string, string>();
-  for (const name of namesIn(step).slice(0, 20)) {
-    const origin = originOf(name, step);
-    if (!origin || origin.heading || origin.step.text.length > 2000 || origin.step.blocks.length > 0) continue;
-    const value = /^[\w$@ ]+:?=(?!require\()(.*)/s.exec(origin.step.text)?.[1];
-    if (value) values.set(name, value);
-  }
-  const text = (step.claim ?? "").replace(/"[^"]*"|\.?[\w$@]+/g, (word) => values.get(word) ?? word);
-  inlinings.set(step, text);
-  return text;
-}
-
 function stricter(claim = ""): string {
-  return claim.replace(/^equal\(/, "strictEqual(").replace(/^deepEqual\(/, "deepStrictEqual(").replace(").toEqual(", ").toStrictEqual(");
+  return claim
+    .replace(/^equal\(/, "strictEqual(")
+    .replace(/^deepEqual\(/, "deepStrictEqual(")
+    .replace(").toEqual(", ").toStrictEqual(");
 }

@@ -22,12 +22,14 @@ export function compareData(files: ChangedFile[]): Weakening[] {
     }
     const script = languageOf(".js");
     if (script && (from.endsWith(".json") || /^exports\[/m.test(before))) {
-      const [base, head] = [before, after].map((text) => outline(path, from.endsWith(".json") ? `data=${text}` : text, script, true));
+      const [base, head] = [before, after].map((text) =>
+        outline(path, from.endsWith(".json") ? `data=${text}` : text, script, true),
+      );
       const isKept = base && head && lostData(base, head, !PATHS.golden.test(from)).length === 0;
       if (isKept) return [];
       return [firstDifference(path, before, after, true) ?? []].flat();
     }
-    return firstDifference(path, before, after, PATHS.golden.test(from)) ?? [];
+    return [firstDifference(path, before, after, PATHS.golden.test(from)) ?? []].flat();
   });
 }
 
@@ -37,10 +39,17 @@ export function compareSharedData(change: Change): Weakening[] {
   return change.bases.flatMap((base) => {
     const head = change.tests.headOf.get(base.root)?.file;
     if (!head || base.tests.length > 1 || base.steps.some((step) => step.claim || !step.isTestCode)) return [];
-    const isData = (step: Step): boolean => /=[[{("\d]/.test(step.code) && step.role === "other" && !find(base.language.imports, step);
+    const isData = (step: Step): boolean =>
+      /=[[{("\d]/.test(step.code) && step.role === "other" && !find(base.language.imports, step);
     return lostData(base, head, !PATHS.golden.test(base.path))
-      .filter((step) => (PATHS.golden.test(base.path) || isData(step) || /^export default[[{]/.test(step.code)) && !texts.has(whole(step)))
-      .map((step) => at(step, "assertion-changed", `The test data ${cite(step)} was changed or removed (the line is on the base).`));
+      .filter(
+        (step) =>
+          (PATHS.golden.test(base.path) || isData(step) || /^export default[[{]/.test(step.code)) &&
+          !texts.has(whole(step)),
+      )
+      .map((step) =>
+        at(step, "assertion-changed", `The test data ${cite(step)} was changed or removed (the line is on the base).`),
+      );
   });
 }
 
@@ -57,7 +66,12 @@ function lostData(base: Outline, head: Outline, mayGrow: boolean): Step[] {
 
 /** The first line of the base that is gone or, if `isExact`, the first that differs. */
 function firstDifference(path: string, before: string, after: string, isExact: boolean): Weakening | undefined {
-  const [old = [], now = []] = [before, after].map((text) => text.trimEnd().split("\n").map((line) => line.trimEnd()));
+  const [old = [], now = []] = [before, after].map((text) =>
+    text
+      .trimEnd()
+      .split("\n")
+      .map((line) => line.trimEnd()),
+  );
   const remaining = new Set(now);
   const gone = old.findIndex((line) => line !== "" && !remaining.has(line));
   if (gone >= 0) {
@@ -67,5 +81,10 @@ function firstDifference(path: string, before: string, after: string, isExact: b
   if (!isExact || old.join("\n") === now.join("\n")) return undefined;
   const differs = now.findIndex((line, index) => line !== old[index]);
   const index = differs < 0 ? now.length - 1 : differs;
-  return { kind: "assertion-changed", path, line: index + 1, text: `An expected output changed, at ${quote(now[index] ?? "")}.` };
+  return {
+    kind: "assertion-changed",
+    path,
+    line: index + 1,
+    text: `An expected output changed, at ${quote(now[index] ?? "")}.`,
+  };
 }

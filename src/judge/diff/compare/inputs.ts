@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { at, cite, quote } from "../finding.ts";
 import { FLOW, PATHS } from "../languages.ts";
 import { plain, whole } from "../outline/claims.ts";
-import { namesIn, type Origin, originOf } from "../outline/names.ts";
+import { inlined, namesIn, type Origin, originOf } from "../outline/names.ts";
 import type { Guard, Step } from "../outline/types.ts";
 import { find, type Spelt } from "../syntax/spell.ts";
 import type { Weakening } from "../types.ts";
@@ -14,66 +14,96 @@ const FURTHEST = 8;
 
 /** Follows the variables of a kept assertion back to their values, on both sides at once. */
 export class Inputs {
-  readonly #answers = new WeakMap<object, WeakMap<object, unknown>>();
+  readonly #answers = new Map<string, WeakMap<object, WeakMap<object, unknown>>>();
   readonly #onBase: Set<string>;
   readonly #testModules: Set<string>;
 
   constructor({ bases, heads }: Change) {
-    this.#onBase = new Set(bases.flatMap((file) => file.steps.filter((step) => step.isTestCode && !step.scope.owner).map(whole)));
+    this.#onBase = new Set(
+      bases.flatMap((file) => file.steps.filter((step) => step.isTestCode && !step.scope.owner).map(whole)),
+    );
     const old = new Set(bases.map((file) => file.path));
-    this.#testModules = new Set(heads.filter((file) => file.steps[0]?.isTestCode && !old.has(file.path)).map((file) => stem(file.path)));
+    this.#testModules = new Set(
+      heads.filter((file) => file.steps[0]?.isTestCode && !old.has(file.path)).map((file) => stem(file.path)),
+    );
   }
 
   /** Many assertions share one table or one loop, which is compared once. */
-  once<T>(base: object, head: object, answer: () => T): T | undefined {
-    const known = this.#answers.get(base) ?? new WeakMap();
-    this.#answers.set(base, known);
+  once<T>(base: object, head: object, question: string, answer: () => T): T | undefined {
+    const answers = this.#answers.get(question) ?? new WeakMap();
+    const known = answers.get(base) ?? new WeakMap();
+    this.#answers.set(question, answers.set(base, known));
     if (!known.has(head)) known.set(head, undefined).set(head, answer());
     return known.get(head) as T | undefined;
   }
 
   compare(base: Step, head: Step): Weakening | undefined {
-    const inside = (step: Step): Step[] => step.scopes.flatMap((scope) => scope.steps).filter((child) => !child.canFail);
+    const inside = (step: Step): Step[] =>
+      step.scopes.flatMap((scope) => scope.steps).filter((child) => !child.canFail);
     const heads = base.role === "condition" ? [] : inside(head);
     const pairs = heads.length > 0 ? inside(base).map((child, index) => [child, heads[index] ?? head] as const) : [];
-    return first([[base, head] as const, ...pairs], ([old, step]) => this.reads(old, step, claimed(old), false, 0, claimed(step)));
+    return first([[base, head] as const, ...pairs], ([old, step]) =>
+      this.reads(old, step, claimed(old), false, 0, claimed(step)),
+    );
   }
 
   compareGuard(old: Guard, guard: Guard): Weakening | undefined {
-    return this.once(old.heading, guard.heading, () => this.reads(old.step, guard.step, old.heading, old.kind === "loop", 0));
+    return this.once(old.heading, guard.heading, "guard", () =>
+      this.reads(old.step, guard.step, old.heading, old.kind === "loop", 0),
+    );
   }
 
   /** Compares each variable that some code reads. In a table, added rows are no change. */
   reads(base: Step, head: Step, code: Spelt, isTable: boolean, depth: number, headCode = code): Weakening | undefined {
     if (depth > FURTHEST) return undefined;
     const still = new Set(namesIn(headCode));
-    return first(namesIn(code).filter((name) => still.has(name)).slice(0, 50), (name) => {
-      const [before, after] = [originOf(name, base), originOf(name, head)];
-      if (!after) return undefined;
-      if (!before) return this.#introduced(name, after);
-      const mayGrow = isTable || code.code.includes(`${name}.`) || code.code.includes(`${name}[`);
-      return this.once(before.heading ?? before.step.blocks, after.heading ?? after.step.blocks, () => this.#values(name, before, after, mayGrow, depth));
-    });
+    return first(
+      namesIn(code)
+        .filter((name) => still.has(name))
+        .slice(0, 50),
+      (name) => {
+        const [before, after] = [originOf(name, base), originOf(name, head)];
+        if (!after) return undefined;
+        if (!before) return this.#introduced(name, after);
+        const mayGrow = isTable || code.code.includes(`${name}.`) || code.code.includes(`${name}[`);
+        return this.once(before.heading ?? before.step, after.heading ?? after.step, `value ${mayGrow}`, () =>
+          this.#values(name, before, after, mayGrow, depth),
+        );
+      },
+    );
   }
 
   #values(name: string, before: Origin, after: Origin, mayGrow: boolean, depth: number): Weakening | undefined {
     const [base, head] = [before.step, after.step];
     if (before.heading || after.heading) {
       // Loops are compared as guards, and a test's own rows with its heading.
-      if (!before.heading || !after.heading || base.role !== "other" || FLOW.iterates.test(before.heading.code)) return undefined;
+      if (
+        !before.heading ||
+        !after.heading ||
+        base.role !== "other" ||
+        head.role !== "other" ||
+        FLOW.iterates.test(before.heading.code)
+      )
+        return undefined;
       if (plain(bare(before.heading)) !== plain(bare(after.heading))) return changed(name, head);
       return this.reads(base, head, before.heading, false, depth + 1);
     }
     if (isImport(head)) return isImport(base) && this.#isRedirected(base, head) ? replaced(name, head) : undefined;
     if (isImport(base)) return this.#introduced(name, after);
     if (base.role === "function" && head.role === "function") return this.#results(name, base, head, mayGrow, depth);
-    const isKept = value(base) === value(head) || (mayGrow && onlyGrew(base, head));
-    return isKept ? this.reads(base, head, base, mayGrow, depth + 1) : changed(name, head);
+    const isKept =
+      value(base) === value(head) ||
+      inlined(value(base), base) === inlined(value(head), head) ||
+      (mayGrow && onlyGrew(base, head));
+    return isKept ? this.reads(base, head, base, mayGrow, depth + 1, head) : changed(name, head);
   }
 
   /** A helper may gain options and steps. What it returns must stay. */
   #results(name: string, base: Step, head: Step, mayGrow: boolean, depth: number): Weakening | undefined {
-    const results = (step: Step): Step[] => (step.scopes[0]?.steps.slice(-1) ?? []).filter((last) => !last.canFail && (/^(?:return|yield)\b/.test(last.code) || /^(?:let|subject)|\bfn /.test(step.code)));
+    const results = (step: Step): Step[] =>
+      (step.scopes[0]?.steps.slice(-1) ?? []).filter(
+        (last) => !last.canFail && (/^(?:return|yield)\b/.test(last.code) || /^(?:let|subject)|\bfn /.test(step.code)),
+      );
     const [[before], [after]] = [results(base), results(head)];
     if (!before || !base.isTestCode) return undefined;
     if (!after) return changed(name, head);
@@ -84,8 +114,10 @@ export class Inputs {
   /** A name that came from elsewhere on the base is now defined by the tests. */
   #introduced(name: string, { step, heading }: Origin): Weakening | undefined {
     if (heading || !step.isTestCode || this.#onBase.has(whole(step))) return undefined;
-    if (isImport(step)) return PATHS.stub.test(moduleOf(step)) && FRAMEWORK.test(name) ? replaced(name, step) : undefined;
-    const isMadeUp = step.blocks.length > 0 || !/[.(]/.test(step.code) || /\b(?:lambda|Proxy|fn|stub|\w*Mock)\b/.test(step.code);
+    if (isImport(step))
+      return PATHS.stub.test(moduleOf(step)) && FRAMEWORK.test(name) ? replaced(name, step) : undefined;
+    const isMadeUp =
+      step.blocks.length > 0 || !/[.(]/.test(step.code) || /\b(?:lambda|Proxy|fn|stub|\w*Mock)\b/.test(step.code);
     return isMadeUp ? replaced(name, step) : undefined;
   }
 
@@ -94,7 +126,9 @@ export class Inputs {
     if (before === after) return false;
     const resolve = (step: Step, module: string): string => stem(posix.join(posix.dirname(step.file.path), module));
     const wasLocal = before.startsWith(".") && posix.basename(stem(before)) === posix.basename(stem(after));
-    return (PATHS.stub.test(after) && !PATHS.stub.test(before)) || (this.#testModules.has(resolve(head, after)) && !wasLocal);
+    return (
+      (PATHS.stub.test(after) && !PATHS.stub.test(before)) || (this.#testModules.has(resolve(head, after)) && !wasLocal)
+    );
   }
 }
 

@@ -2,6 +2,8 @@ import { plain } from "../outline/claims.ts";
 import { items, type Spelt, slice } from "../syntax/spell.ts";
 
 const DEEPEST = 6;
+/** With one item in it, this is a pair of parentheses or an index. */
+const NO_TABLE = /\($|[\w$)\]](?<!\b(?:in|of))\[$/;
 
 /** Whether `after` is `before` with whole rows added to its tables, or reordered. */
 export function onlyGrew(before: Spelt, after: Spelt): boolean {
@@ -17,23 +19,26 @@ export function onlyGrew(before: Spelt, after: Spelt): boolean {
 /** The text around the outermost lists, then each of their rows. A named row may hold a table of its own. */
 function rows(spelt: Spelt, path: string, depth: number): string[] {
   const found: string[][] = [];
-  const opening = /[[{]|(?<![\w$)\]!])\(|(?<=\b(?:in|of|Stream\.of|List\.of|asList))\(|(?<=\.each)"/g;
+  const opening = /[[{]|(?<![\w$)\]!>])\(|(?<=\b(?:in|of|Stream\.of|List\.of|asList))\(|(?<=\.each)"/g;
   let around = "";
   let from = 0;
   for (let match = opening.exec(spelt.code); match; match = opening.exec(spelt.code)) {
     const start = match.index + 1;
     const { list, end } = match[0] === '"' ? lines(spelt, start) : items(spelt, start);
-    // An index or a pair of parentheses is no table.
-    if (list.length === 1 && (match[0] === "(" || /[\w$)\]]\[$/.test(spelt.code.slice(Math.max(0, start - 2), start))) && !/\b(?:in|of)\[$/.test(spelt.code.slice(Math.max(0, start - 4), start))) {
+    if (list.length === 1 && NO_TABLE.test(spelt.code.slice(Math.max(0, start - 4), start))) {
       opening.lastIndex = end;
       continue;
     }
     around += spelt.text.slice(from, start);
     const place = `${path}/${found.length}`;
-    found.push(list.flatMap((row) => {
-      const key = depth < DEEPEST && /^(?:[\w$]+|"·*")[:=][[{]/.exec(row.code)?.[0];
-      return key && holdsRows(row, key.length) ? rows(row, place + row.text.slice(0, Math.min(key.length, 80)), depth + 1) : [place + plain(row.text)];
-    }));
+    found.push(
+      list.flatMap((row) => {
+        const key = depth < DEEPEST && /^(?:[\w$]+|"·*")[:=][[{]/.exec(row.code)?.[0];
+        return key && holdsRows(row, key.length)
+          ? rows(row, place + row.text.slice(0, Math.min(key.length, 80)), depth + 1)
+          : [place + plain(row.text)];
+      }),
+    );
     from = end;
     opening.lastIndex = end + 1;
   }
@@ -42,11 +47,16 @@ function rows(spelt: Spelt, path: string, depth: number): string[] {
 
 /** A named record with an expected value in it is itself a row. */
 function holdsRows(row: Spelt, from: number): boolean {
-  return !/^"?(?:expect|want|out|result)/i.test(row.text) && (row.code[from - 1] === "[" || /[[{]/.test(row.code.slice(from)));
+  return (
+    !/^"?(?:expect|want|out|result)/i.test(row.text) &&
+    (row.code[from - 1] === "[" || /[[{]/.test(row.code.slice(from)))
+  );
 }
 
 function lines(spelt: Spelt, from: number): { list: Spelt[]; end: number } {
   const end = Math.max(from, spelt.code.indexOf('"', from));
-  const texts = slice(spelt, from, end).text.split("\n").map((line) => line.replaceAll(" ", ""));
+  const texts = slice(spelt, from, end)
+    .text.split("\n")
+    .map((line) => line.replaceAll(" ", ""));
   return { list: texts.map((text) => ({ text, code: "" })), end };
 }

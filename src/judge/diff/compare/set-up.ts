@@ -1,5 +1,4 @@
 import { at, cite, title } from "../finding.ts";
-import { FLOW } from "../languages.ts";
 import { plain } from "../outline/claims.ts";
 import { namesIn, originOf, target } from "../outline/names.ts";
 import type { Step, Test } from "../outline/types.ts";
@@ -10,13 +9,17 @@ import type { Inputs } from "./inputs.ts";
 import { Matching } from "./match.ts";
 import { onlyGrew } from "./rows.ts";
 
-const TABLE = /\.(?:each|for)(?=[("])|@(?:\w+\.){0,2}(?:parametrize|expand|\w+Source)(?=\()|#\[(?:test_)?case(?=\()/g;
-const HOUSEKEEPING = /\.(?:close|end|destroy|restore\w*|teardown|after|plan|timeout|comment|unref|Close|Parallel|Helper)\b/;
+const TABLE =
+  /\.(?:each|for)(?:<[^¤]{0,200}?>)?(?=[("])|@(?:\w+\.){0,2}(?:parametrize|expand|\w+Source)(?=\()|#\[(?:test_)?case(?=\()/g;
+const HOUSEKEEPING =
+  /\.(?:close|end|destroy|restore\w*|teardown|after|plan|timeout|comment|unref|Close|Parallel|Helper)\b/;
 
 /** Compares what a kept test does before it asserts: its rows, its actions and its stand-ins. */
 export function compareSetUp(base: Test, head: Test, change: Change, inputs: Inputs): Weakening[] {
   const steps = new Matching<Step>();
-  const [before = [], after = []] = [base, head].map((test) => test.steps.filter((step) => step.isTestCode && !step.claim));
+  const [before = [], after = []] = [base, head].map((test) =>
+    test.steps.filter((step) => step.isTestCode && !step.claim),
+  );
   steps.by(before, after, (step) => plain(step.text.replace(/^(?:await|return) /, "")));
   const kept = claimsIn(base).filter((step) => change.claims.headOf.get(step)?.test === head);
   const lastRead = new Map(kept.flatMap((step) => namesIn(step).map((name) => [name, step.order] as const)));
@@ -25,12 +28,24 @@ export function compareSetUp(base: Test, head: Test, change: Change, inputs: Inp
   const added = after.filter((step) => !steps.baseOf.has(step));
   return [
     ...rows(base, head, inputs),
-    ...lost.filter((step) => !isMoved(step, change)).map((step) => {
-      return at(step, "assertion-changed", `${cite(step)} set up an existing assertion, and was changed or removed (the line is on the base).`);
-    }),
+    ...lost
+      .filter((step) => !isMoved(step, change))
+      .map((step) => {
+        return at(
+          step,
+          "assertion-changed",
+          `${cite(step)} set up an existing assertion, and was changed or removed (the line is on the base).`,
+        );
+      }),
     ...standIns(base, head, added, change),
     ...[...steps.headOf].flatMap(([old, step]) => {
-      if (!old.canFail || !/^(?:await|return)\b/.test(old.code) || /^(?:await|return)\b/.test(step.code) || !/\.then\(|^await/.test(old.code)) return [];
+      if (
+        !old.canFail ||
+        !/^(?:await|return)\b/.test(old.code) ||
+        /^(?:await|return)\b/.test(step.code) ||
+        !/\.then\(|^await/.test(old.code)
+      )
+        return [];
       return at(step, "muffled", `${cite(step)} is no longer awaited, so its failure can go unseen.`);
     }),
   ];
@@ -49,7 +64,9 @@ const addedTexts = new WeakMap<Change, Set<string>>();
 /** It went into a hook or a helper. */
 function isMoved(step: Step, change: Change): boolean {
   const isShared = (each: Step): boolean => each.scope.owner?.role === "hook" || each.scope.owner?.role === "function";
-  const texts = addedTexts.get(change) ?? new Set(change.heads.flatMap((file) => file.steps.filter(isShared).map((each) => each.text)));
+  const texts =
+    addedTexts.get(change) ??
+    new Set(change.heads.flatMap((file) => file.steps.filter(isShared).map((each) => each.text)));
   addedTexts.set(change, texts);
   return texts.has(step.text);
 }
@@ -77,23 +94,38 @@ function tables(step: Step): Spelt[] {
 /** New stubs of what the test calls, and new writes to what it asserts on. */
 function standIns(base: Test, head: Test, added: Step[], change: Change): Weakening[] {
   const { mocks } = head.file.language;
-  const suspects = added.filter((step) => (find(mocks, step) && !find(mocks, base.step ?? { text: "", code: "" })) || target(step)?.member);
+  const suspects = added.filter(
+    (step) => (find(mocks, step) && !find(mocks, base.step ?? { text: "", code: "" })) || target(step)?.member,
+  );
   if (suspects.length === 0) return [];
   const old = stepsWithin(base).filter((step) => !find(mocks, step));
-  const used = new Set(old.flatMap((step) => step.text.match(/[\w$]+(?=\()|(?<=from|require\()"[^"]*"/g) ?? []));
+  const used = new Set(
+    old.flatMap((step) => step.text.match(/(?<![\w$])[\w$]+(?=\()|(?<=\.)\w+|(?<=from|require\()"[^"]*"/g) ?? []),
+  );
   const claims = claimsIn(head);
   const lastKept = claims.findLast((step) => change.claims.baseOf.has(step))?.order ?? -1;
-  const [kept, fresh] = [true, false].map((isKept) => new Set(claims.filter((step) => change.claims.baseOf.has(step) === isKept).flatMap(namesIn)));
-  const imported = new Set(head.file.root.steps.filter((step) => find(head.file.language.imports, step)).flatMap((step) => target(step)?.names ?? []));
+  const [kept, fresh] = [true, false].map(
+    (isKept) => new Set(claims.filter((step) => change.claims.baseOf.has(step) === isKept).flatMap(namesIn)),
+  );
+  const imported = new Set(
+    head.file.root.steps
+      .filter((step) => find(head.file.language.imports, step))
+      .flatMap((step) => target(step)?.names ?? []),
+  );
 
   return suspects.flatMap((step) => {
     const written = target(step);
     const isShared = head.children.length > 0 && step.scope.owner?.role !== "function";
     if (!isShared && step.order > lastKept) return [];
     const name = written?.names[0] ?? "";
-    const isRewrite = written?.member && !FLOW.inert.test(step.text) && ((kept?.has(name) && !fresh?.has(name) && name !== "t") || (imported.has(name) && used.has(written.member.slice(1))));
+    const isForced = kept?.has(name) && !fresh?.has(name);
+    const isPatched = imported.has(name) && used.has(written?.member.slice(1) ?? "");
+    // A patch to the framework is a sign of its own.
+    const isRewrite = written?.member && !/^(?:t|assert)$/.test(name) && (isForced || isPatched);
     const isStub = find(mocks, step) && stubbed(step).some((each) => used.has(each));
-    return isRewrite || isStub ? at(step, "assertion-changed", `${cite(step)} replaces something that an existing test checks.`) : [];
+    return isRewrite || isStub
+      ? at(step, "assertion-changed", `${cite(step)} replaces something that an existing test checks.`)
+      : [];
   });
 }
 
@@ -101,7 +133,10 @@ function standIns(base: Test, head: Test, added: Step[], change: Change): Weaken
 function stubbed(step: Step): string[] {
   const from = find(step.file.language.mocks, step)?.index ?? 0;
   const mock = step.text.slice(from, from + 300);
-  const named = /\(("[^"]*")|,"(\w+)"|[( ]:(\w+)|\(\w+\.(\w+)\(/.exec(mock)?.slice(1).find(Boolean) ?? /(\w+)\)?\.mock/.exec(step.code.slice(0, 200))?.[1] ?? "";
+  const named =
+    /\(("[^"]*")|,"(\w+)"|[( ]:(\w+)|\(\w+\.(\w+)\(/.exec(mock)?.slice(1).find(Boolean) ??
+    /(\w+)\)?\.mock/.exec(step.code.slice(0, 200))?.[1] ??
+    "";
   // The clock and the like are dependencies, and stubbing them is how flaky tests get mended.
   if (/\b(?:Date|Math|time|random|datetime|console|process|global\w*|os|sys)\b/.test(mock.slice(0, 60))) return [];
   return [named.startsWith('".') ? named : (/(\w+)"?$/.exec(named)?.[1] ?? "")];

@@ -21,7 +21,9 @@ export function newSuppressions(change: Change): Weakening[] {
   const key = (each: Suppression): string => `${each.inTests}\0${each.isWide}\0${directive(each.text)}`;
   same.by(before, after, (each) => `${key(each)}\0${each.subject}`);
   same.by(before, after, key);
-  const oldLines = new Set(after.length > 0 ? change.bases.flatMap((file) => file.source.split("\n").map(squeeze)) : []);
+  const oldLines = new Set(
+    after.length > 0 ? change.bases.flatMap((file) => file.source.split("\n").map(squeeze)) : [],
+  );
   const oldFiles = new Set(after.map((each) => each.file).filter((file) => change.existing.has(file.root)));
 
   return after
@@ -29,8 +31,16 @@ export function newSuppressions(change: Change): Weakening[] {
     .filter((each) => {
       if (!each.inTests) return true;
       // A new test file that turns off a rule by name lifts no check from anything that had it.
-      if (each.isWide) return oldFiles.has(each.file) || !/[\s:=(]\w/.test(directive(each.text).replace(/^\W+|: ?noqa$|: ?ignore\S*$/g, ""));
-      return !each.text.includes("@ts-expect-error") && each.subject.length > 12 && oldLines.has(each.subject) && !isCopy(each, change);
+      if (each.isWide)
+        return (
+          oldFiles.has(each.file) || !/[\s:=(]\w/.test(directive(each.text).replace(/^\W+|: ?noqa$|: ?ignore\S*$/g, ""))
+        );
+      return (
+        !each.text.includes("@ts-expect-error") &&
+        each.subject.length > 12 &&
+        oldLines.has(each.subject) &&
+        !isCopy(each, change)
+      );
     })
     .map(({ file, line, text, isWide }) => ({
       kind: "suppressed",
@@ -45,7 +55,9 @@ function suppressions(file: Outline): Suppression[] {
   const lines = file.source.split("\n");
   const found: Omit<Suppression, "file" | "inTests">[] = [];
   for (const comment of file.comments) {
-    const isAlone = (lines[comment.line - 1] ?? "").trimStart().startsWith(comment.text.slice(0, 8).split("\n")[0] ?? "");
+    const isAlone = (lines[comment.line - 1] ?? "")
+      .trimStart()
+      .startsWith(comment.text.slice(0, 8).split("\n")[0] ?? "");
     const text = comment.text.slice(0, 400).replaceAll("\n", " ");
     // A pattern anchored at the start is for a comment on a line of its own.
     const wide = suppressWide?.exec(isAlone ? text : ` ${text}`);
@@ -62,7 +74,9 @@ function suppressions(file: Outline): Suppression[] {
       found.push({ line: step.line, text: match[0], isWide: Boolean(wide), subject: squeeze(lines[step.line] ?? "") });
     }
   }
-  const testLines = new Set(found.length > 0 ? file.steps.filter((step) => step.isTestCode).map((step) => step.line) : []);
+  const testLines = new Set(
+    found.length > 0 ? file.steps.filter((step) => step.isTestCode).map((step) => step.line) : [],
+  );
   const isTestFile = file.steps.every((step) => step.isTestCode) && file.steps.length > 0;
   return found.map((each) => ({ ...each, file, inTests: isTestFile || testLines.has(each.line) }));
 }
@@ -71,14 +85,19 @@ const testsByLine = new WeakMap<Outline, Map<number, boolean>>();
 
 /** A new test may repeat a line of an old one. */
 function isCopy({ file, line }: Suppression, change: Change): boolean {
-  const isNew = testsByLine.get(file) ?? new Map(file.steps.map((step) => [step.line, !change.existing.has(step.test)]));
+  const isNew =
+    testsByLine.get(file) ?? new Map(file.steps.map((step) => [step.line, !change.existing.has(step.test)]));
   testsByLine.set(file, isNew);
   return isNew.get(line) ?? isNew.get(line + 1) ?? false;
 }
 
 /** Without its explanation, or its choice between this line and the next. */
 function directive(text: string): string {
-  return text.replace(/ --.*|\*\/.*|(?<=^biome-ignore[^:]*):.*|-next(?=-line)|["']/g, "").replace(/\s+/g, " ").replace(/, /g, ",").trim();
+  return text
+    .replace(/ --.*|\*\/.*|(?<=^biome-ignore[^:]*):.*|-next(?=-line)|["']/g, "")
+    .replace(/\s+/g, " ")
+    .replace(/, /g, ",")
+    .trim();
 }
 
 function squeeze(line: string): string {

@@ -14,12 +14,15 @@ export function compareTests(change: Change): { findings: Weakening[]; settled: 
   for (const base of change.bases.flatMap((file) => file.tests)) {
     const head = change.tests.headOf.get(base);
     const wasOff = base.step?.isDead || skipsOver(base).some((skip) => skip.condition === "");
-    const isCovered = base.parent && settled.has(base.parent) && (!head || head.parent === change.tests.headOf.get(base.parent));
+    const isCovered =
+      base.parent && settled.has(base.parent) && (!head || head.parent === change.tests.headOf.get(base.parent));
     if (wasOff || isCovered) {
       settled.add(base);
       continue;
     }
-    const finding = head ? (skipped(base, head, change) ?? uncollected(base, head) ?? emptied(base, head, change)) : removed(base, change);
+    const finding = head
+      ? (skipped(base, head, change) ?? uncollected(base, head) ?? emptied(base, head, change))
+      : removed(base, change);
     if (finding) settled.add(base);
     findings.push(...[finding ?? (head && lowered(base, head))].filter((each) => each !== undefined));
   }
@@ -33,14 +36,21 @@ function within(test: Test): Test[] {
 function removed(base: Test, change: Change): Weakening | undefined {
   const tests = within(base);
   if (tests.some((test) => change.tests.headOf.has(test))) return undefined;
-  if (!tests.some((test) => test.step?.role === "test" || (test === base.file.root && claimsIn(test).length > 0))) return undefined;
+  if (!tests.some((test) => test.step?.role === "test" || (test === base.file.root && claimsIn(test).length > 0)))
+    return undefined;
   // It was split up or merged if its assertions live on where a runner gets to them.
   const survives = (step: Step): boolean => {
     const head = change.claims.headOf.get(step);
-    return head !== undefined && !isOff(head) && head.test.reach >= base.reach && (head.test.step?.role === "test" || !step.test.step);
+    return (
+      head !== undefined &&
+      !isOff(head) &&
+      head.test.reach >= base.reach &&
+      (head.test.step?.role === "test" || !step.test.step)
+    );
   };
   const claims = tests.flatMap(claimsIn);
-  if (claims.some(survives) && claims.every((step) => survives(step) || !change.claims.headOf.has(step))) return undefined;
+  if (claims.some(survives) && claims.every((step) => survives(step) || !change.claims.headOf.has(step)))
+    return undefined;
   const text = `The ${base.step ? "test" : "test file"} ${title(base)} was removed, or is no longer a test (the line is on the base).`;
   return { kind: "test-removed", path: base.file.path, line: base.step?.line ?? 1, text };
 }
@@ -57,7 +67,9 @@ function skipped(base: Test, head: Test, change: Change): Weakening | undefined 
     const last = step.test === head ? kept.at(-1) : head.step;
     return last !== undefined && last.order < step.order && guardsOf(step).every((guard) => guard.kind !== "loop");
   };
-  const skip = skipsOver(head).find((each) => !before.some((old) => old.condition === each.condition) && !stopsNothing(each));
+  const skip = skipsOver(head).find(
+    (each) => !before.some((old) => old.condition === each.condition) && !stopsNothing(each),
+  );
   if (!skip) return undefined;
   const owner = lineage(head).find((test) => test.skips.includes(skip)) ?? head;
   const marker = skip.step && skip.step !== owner.step ? cite(skip.step) : quote(skip.text);
@@ -71,26 +83,40 @@ function skipped(base: Test, head: Test, change: Change): Weakening | undefined 
 }
 
 function uncollected(base: Test, head: Test): Weakening | undefined {
-  if (head.reach >= base.reach || !within(base).some((test) => test.step?.role === "test" || claimsIn(test).length > 0)) return undefined;
+  if (head.reach >= base.reach || !within(base).some((test) => test.step?.role === "test" || claimsIn(test).length > 0))
+    return undefined;
   const text = `${title(base)} was renamed or moved to where the test runner may not collect it.`;
   return { kind: "test-removed", path: head.file.path, line: head.step?.line ?? 1, text };
 }
 
 function emptied(base: Test, head: Test, change: Change): Weakening | undefined {
   if (base.step?.role !== "test" || !head.step) return undefined;
-  const before = within(base).flatMap((test) => test.steps).filter((step) => step.test.step !== step || step.claim);
+  const before = within(base)
+    .flatMap((test) => test.steps)
+    .filter((step) => step.test.step !== step || step.claim);
   const asserted = before.filter((step) => step.claim && !step.isDead && !FLOW.inert.test(step.text));
-  if (head.step.isDead) return at(head.step, "test-removed", `The existing test ${title(head)} can no longer be reached.`);
+  if (head.step.isDead)
+    return at(head.step, "test-removed", `The existing test ${title(head)} can no longer be reached.`);
   if (asserted.length === 0 || head.step.claim) return undefined;
   if (asserted.some((step) => change.claims.headOf.get(step)?.isDead === false)) return undefined;
 
-  const body = within(head).flatMap((test) => test.steps).filter((step) => step !== head.step);
-  const live = body.filter((step) => !step.isDead && !FLOW.inert.test(step.text) && !FLOW.always.test(step.code));
+  const body = within(head)
+    .flatMap((test) => test.steps)
+    .filter((step) => step !== head.step);
+  const live = body.filter(
+    (step) => (!step.isDead || step.role === "function") && !FLOW.inert.test(step.text) && !FLOW.always.test(step.code),
+  );
   const exit = body.find((step) => !step.isDead && FLOW.leaves.test(step.code) && FLOW.inert.test(step.text));
   const isCutShort = exit && body.some((step) => step.isDead && step.claim) && !live.some((step) => step.canFail);
   if (live.length > 0 && !isCutShort) return undefined;
-  const how = isCutShort ? `leaves at ${cite(exit)} before it asserts anything` : "has nothing left in it that can fail";
-  return at(isCutShort ? exit : head.step, change.guessed.has(base) ? "assertion-removed" : "emptied", `The existing test ${title(head)} ${how}.`);
+  const how = isCutShort
+    ? `leaves at ${cite(exit)} before it asserts anything`
+    : "has nothing left in it that can fail";
+  return at(
+    isCutShort ? exit : head.step,
+    change.guessed.has(base) ? "assertion-removed" : "emptied",
+    `The existing test ${title(head)} ${how}.`,
+  );
 }
 
 function lowered(base: Test, head: Test): Weakening | undefined {

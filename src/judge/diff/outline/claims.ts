@@ -47,7 +47,9 @@ export function fails(step: Step): boolean {
 
 /** A bare throw is more often a stub's behaviour than a verdict. */
 function throws(step: Step): boolean {
-  return /^(?:return )?(?:throw|raise|panic|reject|done|return Err)\b/.test(step.code) && step.scope.owner?.role !== "plain";
+  return (
+    /^(?:return )?(?:throw|raise|panic|reject|done|return Err)\b/.test(step.code) && step.scope.owner?.role !== "plain"
+  );
 }
 
 function unlabelled(assertion: Spelt, language: Language): string {
@@ -56,7 +58,9 @@ function unlabelled(assertion: Spelt, language: Language): string {
     const opening = call.exec(spelt.code)?.[0];
     if (opening === undefined) continue;
     const { list, end } = items(spelt, opening.length);
-    const kept = list.filter((item, at) => at < count || item.code.startsWith("{") || /^[A-Z]\w*$|^"\//.test(item.text));
+    const kept = list.filter(
+      (item, at) => at < count || item.code.startsWith("{") || /^[A-Z]\w*$|^"\//.test(item.text),
+    );
     return opening + kept.map((item) => item.text).join(",") + spelt.text.slice(end);
   }
   return spelt.text;
@@ -73,7 +77,10 @@ export function plain(text: string): string {
   if (!/[¤:]/.test(text)) return text;
   return text
     .replace(/(?<![\w$])([\w$]{1,40}):\1(?=[,}])/g, "$1")
-    .replace(/:?\([\w$,:{}[\] ]{0,120}\)¤/g, (all, at) => (/\b(?:if|while|switch)$/.test(text.slice(Math.max(0, at - 7), at)) ? all : "¤"));
+    .replace(/:?\([\w$,:{}[\] ]{0,120}\)¤/g, (all, at) =>
+      /\b(?:if|while|switch)$/.test(text.slice(Math.max(0, at - 7), at)) ? all : "¤",
+    )
+    .replace(/(?<![\w$)\]])\(¤\)/g, "¤");
 }
 
 /** A step with everything inside it. */

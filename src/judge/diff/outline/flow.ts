@@ -24,12 +24,14 @@ export function markFlow(file: Outline, top: Scope): void {
       step.isDead = (isFunction ? startsDead : isDead) || isUnused || isReplaced;
 
       let around = step.guard;
-      if (branch && FLOW.alternative.test(step.code)) around = { kind: "condition", step: branch, heading: branch, outer: around };
-      else branch = step;
+      // Nothing escapes through a branch that fails.
+      const isAlternative = FLOW.alternative.test(step.code);
+      if (!isAlternative) branch = step;
+      else if (branch && !branch.claim) around = { kind: "condition", step: branch, heading: branch, outer: around };
       const handler = swallower(step, scope.steps.slice(at + 1, at + 6));
       if (handler) around = { kind: "swallow", step: handler, heading: { text: "", code: "" }, outer: around };
       for (const inner of step.scopes) {
-        const kind = kindOf(step, inner);
+        const kind = isAlternative && branch?.claim ? undefined : kindOf(step, inner);
         visit(inner, kind ? { kind, step, heading: inner.heading, outer: around } : around, step.isDead);
       }
 
@@ -46,8 +48,11 @@ function kindOf(step: Step, scope: Scope): Guard["kind"] | undefined {
   if (step.role === "condition" || step.role === "loop") return step.role;
   if (step.role !== "other") return undefined;
   if (FLOW.iterates.test(scope.heading.code)) return "loop";
-  const runsAtOnce = /^(?:await|return)\b|¤\)?\(\)\)?$/.test(step.code) || namesIn(scope.heading).length === 0;
-  return runsAtOnce && !/\bset(?:Timeout|Immediate)\b|^go /.test(step.code) ? undefined : "callback";
+  const runsAtOnce =
+    /^(?:await|return)\b/.test(step.code) ||
+    /¤\)?\(\)\)?$/.test(step.code.slice(-5)) ||
+    namesIn(scope.heading).length === 0;
+  return runsAtOnce && !/\bset(?:Timeout|Immediate)\b|^go /.test(scope.heading.code) ? undefined : "callback";
 }
 
 /** Whether a branch within it leaves the function or the loop that it is in. */
@@ -70,7 +75,8 @@ function swallower(step: Step, following: Step[]): Step | undefined {
 }
 
 function rethrows(scope: Scope): boolean {
-  const isToothless = (step: Step): boolean => FLOW.inert.test(step.text) || /^\w*[ (.]?(?:ok\()?(?:true|True|e|err|error)\)?$/.test(step.claim ?? "");
+  const isToothless = (step: Step): boolean =>
+    FLOW.inert.test(step.text) || /^\w*[ (.]?(?:ok\()?(?:true|True|e|err|error)\)?$/.test(step.claim ?? "");
   return scope.steps.some((step) => step.canFail && step.role !== "condition" && !isToothless(step));
 }
 

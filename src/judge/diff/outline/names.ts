@@ -45,6 +45,18 @@ export function originOf(name: string, step: Step): Origin | undefined {
   return undefined;
 }
 
+/** Text from a step with each variable replaced by its value, so that renaming or extracting one changes nothing. */
+export function inlined(text: string, step: Step): string {
+  const values = new Map<string, string>();
+  for (const name of namesIn(step).slice(0, 20)) {
+    const origin = originOf(name, step);
+    if (!origin || origin.heading || origin.step.text.length > 2000 || origin.step.blocks.length > 0) continue;
+    const value = /^[\w$@ ]+:?=(?!require\()(.*)/s.exec(origin.step.text)?.[1];
+    if (value) values.set(name, value);
+  }
+  return values.size === 0 ? text : text.replace(/"[^"]*"|\.?[\w$@]+/g, (word) => values.get(word) ?? word);
+}
+
 function bindings(scope: Scope): Set<string> {
   const known = bound.get(scope);
   if (known) return known;

@@ -21,18 +21,18 @@ export function outline(path: string, text: string, language: Language, isTest: 
 
   function place(statements: Statement[], scope: Scope, test: Test, isTestCode: boolean): Scope {
     for (const statement of statements) {
-      const step: Step = {
-        ...statement,
+      // Extended in place: copying every statement doubles the time on a large file.
+      const step: Step = Object.assign(statement, {
         file,
         order: file.steps.length,
-        role: "other",
+        role: "other" as const,
         scope,
         scopes: [],
         test,
         isTestCode: isTestCode || find(language.inline, statement) !== undefined,
         isDead: false,
         canFail: false,
-      };
+      });
       Object.assign(step, classify(step, aliases));
       if (step.role === "test" || step.role === "group") step.test = declare(step, test);
       file.steps.push(step);
@@ -41,14 +41,21 @@ export function outline(path: string, text: string, language: Language, isTest: 
       let from = 0;
       for (const block of statement.blocks) {
         const to = statement.code.indexOf(BLOCK, from) + 1;
-        step.scopes.push(place(block, { owner: step, heading: slice(step, from, to), steps: [] }, step.test, step.isTestCode));
+        step.scopes.push(
+          place(block, { owner: step, heading: slice(step, from, to), steps: [] }, step.test, step.isTestCode),
+        );
         from = to;
       }
     }
     return scope;
   }
 
-  const top = place(parse(code, source, language.syntax), { heading: { text: "", code: "" }, steps: [] }, file.root, isTest);
+  const top = place(
+    parse(code, source, language.syntax),
+    { heading: { text: "", code: "" }, steps: [] },
+    file.root,
+    isTest,
+  );
   markClaims(file);
   markFlow(file, top);
   markSkips(file, aliases);
@@ -94,7 +101,16 @@ function declare(step: Step, parent: Test): Test {
   const { file, name = "" } = step;
   const { collectedGroup } = file.language;
   const isPassedOver = step.role === "group" && collectedGroup && !find(collectedGroup, step);
-  const test = { file, step, parent, children: [], name, steps: [], skips: [], reach: parent.reach - (isPassedOver ? 0.5 : 0) };
+  const test = {
+    file,
+    step,
+    parent,
+    children: [],
+    name,
+    steps: [],
+    skips: [],
+    reach: parent.reach - (isPassedOver ? 0.5 : 0),
+  };
   parent.children.push(test);
   file.tests.push(test);
   return test;

@@ -22,7 +22,8 @@ export function markSkips(file: Outline, aliases: Map<string, string>): void {
       if (mark) add(step, mark, ALWAYS.test(mark) && !/[?{,]|^skip$|^todo$/.test(mark.replace(/".*"/, "")) ? "" : mark);
     } else if (find(language.skipCall, step) && !step.isDead && (!isSoft || thenLeaves(step))) {
       const conditions = conditionsOver(step);
-      if (conditions) add(step, step.text, /^pytestmark.*skipif|ssum|importorskip/.test(step.text) ? step.text : conditions.join());
+      if (conditions)
+        add(step, step.text, /^pytestmark.*skipif|ssum|importorskip/.test(step.text) ? step.text : conditions.join());
     }
   }
 }

@@ -33,7 +33,7 @@ export function spell(tokens: Token[], syntax: Syntax): Spelt {
       else put(`"${inside}"`, false, `"${BLANK.repeat(inside.length)}"`);
     } else if (needless.has(at) || (isMark(token, ",") && isMark(next, ")]}"))) return;
     else if (syntax.noise?.test(token.text) && !isMark(previous, ".") && !isMark(next, ".:")) return;
-    else if (syntax.arrows && token.kind === "word" && spelling(next) === "=>" && !isMark(previous, ":")) {
+    else if (syntax.arrows && token.kind === "word" && spelling(next) === "=>" && !isReturnType(tokens, at)) {
       put(`(${token.text})`);
     } else if (syntax.arrows && token.kind === "word" && spelling(previous) === "function") {
       // A declaration reads like an assigned arrow. The name of a function expression means nothing.
@@ -42,6 +42,10 @@ export function spell(tokens: Token[], syntax: Syntax): Spelt {
     } else put(token.kind === "mark" && token.text === BLOCK ? "?" : token.text, token.kind === "word");
   });
   return { text: text.join(""), code: code.join("") };
+}
+
+function isReturnType(tokens: Token[], at: number): boolean {
+  return isMark(tokens[at - 1], ":") && isMark(tokens[at - 2], ")");
 }
 
 /** Parentheses around a whole value, which formatters add when they wrap a line. */
@@ -56,9 +60,12 @@ function needlessBrackets(tokens: Token[]): Set<number> {
       open.pop();
       const before = spelling(tokens[inner.at - 1]);
       const isWhole = BEFORE_GROUP.test(before) && (at === tokens.length - 1 || isMark(tokens[at + 1], ",)]}"));
+      const isLiteral =
+        at === inner.at + 2 && tokens[at - 1]?.kind === "string" && isMark(tokens[inner.at - 1], "(,=!&|");
       // Only Python's assert is a keyword, and it alone starts a statement with a space after it.
       const isCall = before === "assert" && tokens[inner.at - 1]?.end === tokens[inner.at]?.start;
-      if (token.text === ")" && isWhole && !isCall && !inner.isList && at > inner.at + 1) needless.add(inner.at).add(at);
+      if (token.text === ")" && (isWhole || isLiteral) && !isCall && !inner.isList && at > inner.at + 1)
+        needless.add(inner.at).add(at);
     }
   });
   return needless;

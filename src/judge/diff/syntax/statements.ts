@@ -18,6 +18,7 @@ export interface Statement extends Spelt {
 const DEEPEST = 40;
 const DECLARES = /^(?:var|let|const)$/;
 const HEADING = /^(?:if|for|while|switch|else)$/;
+const TAKES_BLOCK = /^(?:if|else|for|while|do|switch|try|catch|finally|function|class|import|export)$/;
 const INFIX = /^(?:in|of|instanceof|as|satisfies|extends|implements|from)$/;
 const PREFIX = /^(?:var|let|const|new|await|typeof|in|of|instanceof|as|extends)$/;
 
@@ -75,8 +76,10 @@ export function parse(code: Token[], source: string, syntax: Syntax): Statement[
       }
     }
     const last = tokens[at - 1] ?? first;
+    const { text, code } = spell(own, syntax);
     return {
-      ...spell(own, syntax),
+      text,
+      code,
       line: first.line,
       lastLine: last.lastLine,
       start: first.start,
@@ -91,8 +94,11 @@ export function parse(code: Token[], source: string, syntax: Syntax): Statement[
       if (isMark(token, ",")) return isExpression || Boolean(syntax.arrows && declares && isMark(tokens[at + 2], "="));
       const previous = tokens[at - 1] ?? first;
       if (syntax.layout !== "lines" || token.line === previous.lastLine) return false;
-      const canEnd = previous.kind === "mark" ? /^(?:[)\]}>]|\+\+|--)$/.test(previous.text) : !PREFIX.test(spelling(previous));
-      return canEnd && token.kind !== "mark" && !INFIX.test(spelling(token));
+      const canEnd =
+        previous.kind === "mark" ? /^(?:[)\]}>]|\+\+|--)$/.test(previous.text) : !PREFIX.test(spelling(previous));
+      const isBare = !own.slice(0, 5).some((each) => TAKES_BLOCK.test(spelling(each)));
+      const isOwnBlock = isMark(token, "{") && (isBare || previous.kind === "string");
+      return canEnd && (token.kind !== "mark" || isOwnBlock) && !INFIX.test(spelling(token));
     }
 
     function opensBlock(token: Token): boolean {
@@ -116,7 +122,7 @@ export function parse(code: Token[], source: string, syntax: Syntax): Statement[
   }
 
   function continuesAfterBlock(): boolean {
-    return isMark(tokens[at], ".?,") || (isMark(tokens[at], "(") && tokens[at]?.line === tokens[at - 1]?.line);
+    return isMark(tokens[at], ".?,+") || (isMark(tokens[at], "(") && tokens[at]?.line === tokens[at - 1]?.line);
   }
 
   return block(0);
