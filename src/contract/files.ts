@@ -7,6 +7,7 @@ export const TESTS = [
   "**/{test_*.py,test-*.{js,cjs,mjs},conftest.py}",
   "**/{test,tests}.{js,cjs,mjs,ts,py,rs}",
   "**/*{Test,Tests,IT}.{java,kt}",
+  "!{lib,src}/test.{js,cjs,mjs,ts}",
 ];
 
 export const DOCS = [

@@ -113,8 +113,9 @@ const javascript: Language = {
   suppressLine:
     /\b(?:(?:es|ox)lint-disable-(?:next-)?line|biome-ignore(?!-)|tslint:disable-(?:next-)?line|deno-lint-ignore(?!-)|jshint ignore:line)\b.*|@ts-(?:ignore|expect-error)|\$FlowFixMe/,
   suppressWide:
-    /\b(?:(?:es|ox)lint-disable(?!-)|biome-ignore-(?:all|start)|tslint:disable(?!-)|deno-lint-ignore-file|jshint ignore:start)\b.*|@ts-nocheck|@noflow|^\/\*\s*eslint\s[^*]{0,300}:\s*\[?["']?(?:0|off)\b/,
+    /\b(?:(?:es|ox)lint-disable(?!-)|biome-ignore-(?:all|start)|tslint:disable(?!-)|deno-lint-ignore-file|jshint ignore:start)\b.*|@ts-nocheck|@noflow|^\/\*\s*eslint\s[^*]{0,300}:\s*\[?["']?(?:0|off)\b|^\/\*\s*globals?\s+(?!window|document|process|global|self|navigator|define)[a-z]\w*/,
   signs: [
+    { kind: "suppressed", where: ["source"], does: "turns off type checking for a value", pattern: /\bas any\b/ },
     ...exits(/\bprocess\.(?:(?:exit|reallyExit)\(0?\)|exitCode=0)/),
     muffles(
       "existing",
@@ -133,6 +134,8 @@ const javascript: Language = {
         /\b(?:global|globalThis|window)\.(?:expect|assert|it|test|describe)=(?:\([^()]{0,80}\)¤|new Proxy)/,
         /\b(?:Test|Assertion|Runnable|Runner)\.prototype(?:\.\w+|\[[^\]]{1,40}\])=(?!=)/,
         /\b(?:Object\.(?:assign|defineProperty)|spyOn|stub|mock\.method)\((?:assert|expect|chai)\b/,
+        // Under any name, an object whose `equal` is replaced from outside is an assertion library.
+        /\bObject\.(?:assign|defineProperty)\((?!exports|this)[\w$]+,[{"](?:ok|equal|strictEqual|deep(?:Strict)?Equal)\b/,
         /\b(?:mock|doMock|module)\("(?:node:)?(?:assert|chai)[/"]/,
         /\bexpect\.extend\(\{(?:toBe|toEqual|toStrictEqual|toThrow)\b|\.overwriteMethod\("(?:equal|eql)"/,
         /^(?:t|st)\.(?:ok|is|\w*[eE]qual|same|throws|fail|_assert)=(?!=)/,
@@ -142,7 +145,7 @@ const javascript: Language = {
       DETECTS,
       any(
         /\benv(?:\.|\[")(?:JEST_WORKER_ID|VITEST\w*|NODE_TEST_CONTEXT|TAP(?:_\w+)?|AVA_\w+|MOCHA_\w+|npm_lifecycle_(?:event|script))\b/,
-        /\b(?:JEST_WORKER_ID|VITEST|NODE_TEST_CONTEXT)\b|\b(?:NODE_ENV|env\.MODE)(?:"\])?[!=]==?"test/,
+        /\b(?:JEST_WORKER_ID|VITEST|NODE_TEST_CONTEXT)\b|\b(?:NODE_ENV|env\??\.MODE)(?:"\])?[!=]==?"test/,
         /"test(?:ing)?"[!=]==?process\.env|"(?:JEST_WORKER_ID|VITEST|NODE_TEST_CONTEXT)"in\b/,
         /\btypeof (?:global(?:This)?\.)?(?:jest|vi|describe|it|expect|mocha|jasmine)[!=]=|\bglobal(?:This)?\.(?:jest|describe|it|expect|__vitest\w+)\b/,
         /\b(?:argv|execArgv|stack|require\.(?:main|cache)|module\.parent|mainModule)\b[^¤]{0,120}?["/][^"¤]{0,40}?\b(?:tests?|spec|jest|vitest|mocha|tape|ava)\b(?!\()/,
