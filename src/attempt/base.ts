@@ -1,10 +1,11 @@
 import type { Goal } from "../contract/schema.ts";
+import type { Check } from "../task/evidence.ts";
 import { Fault } from "../task/fault.ts";
 import type { Sha } from "../task/task.ts";
 import { short, tail } from "../task/words.ts";
 import { checkOf } from "../workspace/check.ts";
 import type { Rewrites } from "../workspace/inside/protocol.ts";
-import { adviceOn } from "../workspace/prepare.ts";
+import { adviceOn, missingCommand } from "../workspace/prepare.ts";
 import { requireApp } from "../workspace/probe.ts";
 import { trialsOf, type Workspace } from "../workspace/workspace.ts";
 
@@ -22,8 +23,13 @@ export async function checkBase(
     ),
   );
   const failures = checks.filter((check) => check.result !== "pass");
-  const [red] = failures;
-  if (red && goal.issues !== undefined) {
+  // A `task` goal may start red, but no change can give the sandbox a command that only the runner has.
+  const isOutOfReach = ({ detail, output }: Check): boolean => {
+    const missing = detail === "exit 127" ? missingCommand(output) : undefined;
+    return missing !== undefined && workspace.site.sandbox.whereIs(missing).kind === "hidden";
+  };
+  const red = goal.issues === undefined ? failures.find(isOutOfReach) : failures[0];
+  if (red) {
     const hosts = { used: [], refused: red.refusedHosts };
     const waiting =
       "If it waits for input or watches files, make it run once and exit; if it is slow, raise its timeout.";

@@ -45,7 +45,8 @@ export function obey(
   }
   if (kind === "pause")
     return { ledger: withNotes(ledger, name, { paused: { by: author } }), reply: `The goal \`${name}\` is paused.` };
-  const unpaused = withNotes(ledger, name, { paused: undefined });
+  // The person may know that the provider's limit has been raised.
+  const unpaused = { ...withNotes(ledger, name, { paused: undefined }), limitedUntil: undefined };
   // Undoing a pause asks for nothing more, unless the goal would have been paused anyway.
   if (commandedPause(name, ledger) && !pauseHold(name, goal, unpaused, snapshot))
     return { ledger: unpaused, reply: `The goal \`${name}\` is no longer paused.` };

@@ -1,4 +1,4 @@
-import { chmod, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { chmod, mkdtemp, readFile, rm, statfs, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { openProxy } from "../proxy/open.ts";
@@ -13,6 +13,7 @@ import type { Site } from "./site.ts";
 
 export const PROXY_URL = `http://127.0.0.1:${PROXY_PORT}`;
 const OUTPUT_KEPT = 2_000_000;
+const LEAST_FREE_BYTES = 2 ** 20;
 
 export type Order<T> = {
   job: Job;
@@ -120,6 +121,10 @@ export async function runJob<T>(site: Site, view: View, order: Order<T>): Promis
     lines.stderr.end();
     await proxy?.close();
     if (!order.signal) site.signal.throwIfAborted();
+    // A command that is to blame for a full disk was stopped as over its limit. Any other's result means nothing.
+    const { bavail, bsize, blocks } = await statfs(site.scratch);
+    if (exit.kind === "exited" && blocks > 0 && bavail * bsize < LEAST_FREE_BYTES)
+      throw new Error(`No space left on device under ${site.cache}`);
     if (!began && exit.kind === "exited") {
       throw new Fault(`The sandbox could not be made ready: ${tail(output.trim(), 2000)}`, {
         remedy: "Check the free disk space, and any sandbox settings in the contract.",

@@ -105,12 +105,16 @@ async function build(site: Site, base: Sha, key: string): Promise<Cached> {
   }
 }
 
+export function missingCommand(output: string): string | undefined {
+  return /([\w.+-]+): (?:command )?not found/.exec(output)?.[1];
+}
+
 /** The remedy, when a command failed because of the sandbox and not the code. */
 export function adviceOn(
   { sandbox, contract }: Site,
   { output, hosts }: Pick<Ran<unknown>, "output" | "hosts">,
 ): string | undefined {
-  const missing = /([\w.+-]+): (?:command )?not found/.exec(output)?.[1];
+  const missing = missingCommand(output);
   const where = missing === undefined ? undefined : sandbox.whereIs(missing);
   if (where && where.kind !== "absent" && contract.sandbox.image)
     return `${missing} is on the runner, but not in the sandbox, which has only what ${contract.sandbox.image} holds. Use an image that has it.`;

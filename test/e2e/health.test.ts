@@ -289,4 +289,14 @@ describe("each way of dying is loud within one run", () => {
     const harm = () => ({ NIGHTLOOP_CACHE: disk, GITHUB_STEP_SUMMARY: join(disk, "summary") });
     await dies(await world(), harm, /^The disk is full.*\nFree some space.*$/);
   });
+
+  test.skipIf(noSandbox).for([
+    ["setup", { setup: "head -c 50000000 /dev/zero > big" }, FIX],
+    ["the agent's turn", {}, `${FIX}\nhead -c 50000000 /dev/zero > ~/big`],
+  ] as const)("the disk fills during %s", async ([, terms, script], { skip }) => {
+    const disk = mountSmallDisk("24m") ?? skip("Mounting a tmpfs needs root.");
+    const night = await world(terms);
+    const harm = () => night.issue(script) && { NIGHTLOOP_CACHE: disk };
+    await dies(night, harm, /disk is full.*Free some space/s);
+  });
 });
