@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { accessSync, constants, existsSync } from "node:fs";
+import { accessSync, constants, existsSync, readdirSync } from "node:fs";
 import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
@@ -7,6 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 
 export const CACHE = join(homedir(), ".cache", "nightloop-test");
+const POSTGRES = "/usr/lib/postgresql";
 
 /** Each tool by the name of its command. */
 const SOURCES = {
@@ -17,6 +18,7 @@ const SOURCES = {
   "git-lfs": { apt: "git-lfs" },
   ip: { apt: "iproute2" },
   chromium: { apt: "chromium" },
+  initdb: { apt: "postgresql" },
   cargo: { apt: "cargo" },
   act: { conda: true },
   actionlint: { conda: true },
@@ -130,7 +132,9 @@ function pathFolders(): string[] {
 }
 
 function find(name: string): string | undefined {
-  const folders = [...pathFolders(), "/usr/sbin", "/sbin", join(CACHE, name, "bin")];
+  // Debian keeps PostgreSQL's server programs off PATH, in a folder for each version.
+  const postgres = existsSync(POSTGRES) ? readdirSync(POSTGRES).map((version) => join(POSTGRES, version, "bin")) : [];
+  const folders = [...pathFolders(), "/usr/sbin", "/sbin", join(CACHE, name, "bin"), ...postgres];
   return folders.map((folder) => join(folder, name)).find(isExecutable);
 }
 
