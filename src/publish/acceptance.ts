@@ -1,89 +1,117 @@
-import type { Criterion, Probe } from "../task/evidence.ts";
+import { type Criterion, isUnderWay, type Probe } from "../task/evidence.ts";
 import { defuse } from "../task/inert.ts";
 import { blocks, bullets, code, codeBlock, details, table, words } from "../task/markdown.ts";
 import type { Judged } from "../task/record.ts";
-import { clip, short } from "../task/words.ts";
+import { clip, plural, short } from "../task/words.ts";
 import { outputOf, type Room, resultOf } from "./evidence.ts";
 
 /** The address of one of the record's files. */
 export type LinkTo = (path: string) => string;
 
-function seenOn(side: string, probe: Probe | undefined, room: Room): string | undefined {
-  const lines = [
-    ...(probe?.console ?? []),
-    ...(probe?.failedRequests ?? []).map((request) => `failed request: ${request}`),
-  ];
+/** What in a failed script's output most likely says why: a thrown error's message, or else the last line. */
+function gistOf({ output }: Probe): string {
+  const [own = ""] = output.split("The app's output:");
+  const thrown = /^\w*Error(?: \[\w+\])?: (.*?)(?:^ +at |$(?![\s\S]))/ms.exec(own)?.[1];
+  return thrown?.replace(/^(\+ actual - expected| *\^|Call log:.*)$/gms, "") ?? own.trim().split("\n").at(-1) ?? "";
+}
+
+function cellOf(probe: Probe, isHead: boolean, room: Room): string {
+  if (probe.unstarted) return `the ${probe.unstarted} did not start`;
+  const noted = [
+    probe.console.length > 0 && plural(probe.console.length, "console message"),
+    probe.failedRequests.length > 0 && plural(probe.failedRequests.length, "failed request"),
+  ].filter(Boolean);
+  const gist = isHead && probe.result === "fail" && words(clip(gistOf(probe), room.text / 50));
+  // A script's exit code says nothing more than that it failed.
+  const result =
+    probe.result === "fail" && /^exit/.test(probe.detail) && probe.passes === 0
+      ? `${isHead ? "❌ " : ""}fail`
+      : resultOf(probe, isHead);
+  return `${result}${gist ? `: ${gist}` : ""}${noted.length > 0 ? ` (${noted.join(", ")})` : ""}`;
+}
+
+function seenIn(probe: Probe | undefined, room: Room): string {
+  if (!probe) return "";
+  const lines = [...probe.console, ...probe.failedRequests.map((request) => `failed request: ${request}`)];
+  const counted = [...new Set(lines)].map((line) => {
+    const times = lines.filter((each) => each === line).length;
+    return times > 1 ? `${line} (×${times})` : line;
+  });
   return blocks(
-    lines.length > 0 &&
-      blocks(
-        `The browser's console and failed requests ${side}:`,
-        codeBlock(defuse(clip(lines.join("\n"), room.text / 4))),
-      ),
-    probe?.output && blocks(`Output ${side}:`, outputOf(probe, { ...room, text: room.text / 2 })),
+    probe.output && outputOf(probe, { ...room, text: room.text / 2 }),
+    lines.length > 0 && blocks("In the browser:", codeBlock(defuse(clip(counted.join("\n"), room.text / 4)))),
   );
 }
 
-function detailsOf(
-  { script = "", head, base }: Criterion,
-  at: number,
-  record: Judged,
-  linkTo: LinkTo,
-  room: Room,
-): string {
+function evidenceOf({ script = "", head, base }: Criterion, record: Judged, linkTo: LinkTo, room: Room): string {
+  const { evidence } = record.judged;
   // A link beside each image, since GitHub does not always embed those of a private repository.
-  const picture = (probe: Probe | undefined, name: string): string =>
-    probe?.screenshot ? `![${name}](${linkTo(probe.screenshot)}) [open](${linkTo(probe.screenshot)})` : "none";
-  const body = blocks(
-    (head?.screenshot ?? base?.screenshot) &&
-      table(["Before", "After"], [[picture(base, "Before"), picture(head, "After")]]),
-    seenOn("with this change", head, room),
-    seenOn("on the base", base, room),
-    `[${code(script)}](${linkTo(script)})`,
-    codeBlock(clip(String(record.files[script] ?? ""), room.text / 2), script.endsWith(".sh") ? "sh" : "js"),
+  const heading = (name: string, probe: Probe | undefined): string =>
+    probe?.screenshot ? `[${name}](${linkTo(probe.screenshot)})` : name;
+  const picture = (name: string, probe: Probe | undefined): string =>
+    probe?.screenshot ? `![${name}](${linkTo(probe.screenshot)})` : "none";
+  const onBase = seenIn(base, room);
+  const source = codeBlock(
+    clip(String(record.files[script] ?? ""), room.text / 2),
+    script.endsWith(".sh") ? "sh" : "js",
   );
-  return details(`Criterion ${at + 1}: script and evidence`, body, head !== undefined && head.result !== "pass");
+  return blocks(
+    (head?.screenshot ?? base?.screenshot) &&
+      table(
+        [
+          `${heading("Before", base)}, ${code(short(evidence.base))}`,
+          `${heading("After", head)}, ${code(short(evidence.head))}`,
+        ],
+        [[picture("Before", base), picture("After", head)]],
+      ),
+    seenIn(head, room),
+    onBase && details("On the base", onBase),
+    details("The script", blocks(`[${code(script)}](${linkTo(script)})`, source)),
+  );
 }
 
 export function acceptanceSection(record: Judged, linkTo: LinkTo, room: Room): string {
   const { acceptance, base, head } = record.judged.evidence;
+  const { brief } = record;
   const show = (text: string): string => words(clip(text, room.text / 8));
-  const stop = `Done when: ${show(record.brief.stop)}`;
+  const stop = `Done when: ${show(brief.stop)}`;
   if (!acceptance?.criteria.some((each) => each.script ?? each.whyNone !== undefined) && !acceptance?.appFailure) {
     return blocks(
       "### What was asked",
-      bullets([...record.brief.criteria, ...record.brief.items], room.rows, show),
+      bullets([...brief.criteria, ...brief.items], room.rows, show),
+      !acceptance && brief.criteria.length > 0 && "These criteria were not checked, as `acceptance` is `false`.",
       stop,
     );
   }
-  const { criteria, appFailure, browserTests } = acceptance;
-  const cell = (criterion: Criterion, side: "base" | "head"): string => {
-    const probe = criterion[side];
-    if (probe)
-      return probe.unstarted
-        ? `the ${probe.unstarted} did not start`
-        : resultOf({ ...probe, runs: 1 }, side === "head");
-    return criterion.script || side === "base" || appFailure
-      ? "not run"
-      : `for you to check. ${show(criterion.whyNone ?? "")}`;
-  };
-  const rows = criteria
-    .slice(0, room.rows)
-    .map((each, at) => [`${at + 1}`, show(each.text), cell(each, "base"), cell(each, "head")]);
+  const { appFailure, browserTests } = acceptance;
+  const criteria = acceptance.criteria.slice(0, room.rows);
+  const unrun = isUnderWay(acceptance) && record.judged.verdict.outcome !== "parked" ? "not run yet" : "not run";
+  const rows = criteria.map(({ text, script, whyNone, base: without, head: withChange }, at) => {
+    const none = script || appFailure ? unrun : `**For you to check.** ${show(whyNone ?? "")}`;
+    return [
+      `${at + 1}`,
+      show(text),
+      without ? cellOf(without, false, room) : script ? unrun : "",
+      withChange ? cellOf(withChange, true, room) : none,
+    ];
+  });
+  if (browserTests) rows.push(["", "The browser tests that this change added", "", cellOf(browserTests, true, room)]);
+  // Open: the failures or, with none, the first picture of something that the change mended.
+  const failed = criteria.filter((each) => each.head && each.head.result !== "pass");
+  const mended = criteria.filter((each) => each.head?.screenshot && each.base?.result === "fail");
+  const open = failed.length > 0 ? failed.slice(0, 3) : mended.slice(0, 1);
   return blocks(
     "### Acceptance",
-    table(
-      ["", "Criterion, as read", `Base ${code(short(base))}`, `This change ${code(short(head))}`],
-      [
-        ...rows,
-        ...(browserTests
-          ? [["", "The browser tests that this change added", "not run", resultOf(browserTests, true)]]
-          : []),
-      ],
-    ),
-    criteria.length > rows.length && `…and ${criteria.length - rows.length} more in the log.`,
+    table(["", "Criterion, as read", `Base ${code(short(base))}`, `This change ${code(short(head))}`], rows),
+    acceptance.criteria.length > criteria.length &&
+      `…and ${acceptance.criteria.length - criteria.length} more in the log.`,
     appFailure && details("Why the app did not start", outputOf(appFailure, room), true),
     browserTests?.output && details("From the browser tests' output", outputOf(browserTests, room), true),
-    ...criteria.slice(0, room.rows).map((each, at) => each.script && detailsOf(each, at, record, linkTo, room)),
+    ...criteria.map(
+      (each, at) =>
+        each.script &&
+        details(`Evidence for criterion ${at + 1}`, evidenceOf(each, record, linkTo, room), open.includes(each)),
+    ),
     stop,
   );
 }

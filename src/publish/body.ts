@@ -9,6 +9,7 @@ import { clip, dollars, elapsed, plural } from "../task/words.ts";
 import { acceptanceSection, type LinkTo } from "./acceptance.ts";
 import { PARKED, USUAL_ASK } from "./advice.ts";
 import { checksSection, placeOf, type Room } from "./evidence.ts";
+import { glanceAt } from "./glance.ts";
 
 /** GitHub takes 65,536. The rest is room for redaction to lengthen it. */
 const LONGEST_BODY = 60_000;
@@ -42,12 +43,18 @@ export function bodyOf(task: Task, record: Judged, place: Place): string {
       verdictSection(task, record, place, room),
       changeSection(record, room),
       leftOutSection(task, record, place, room),
-      checksSection(record.judged.evidence, room),
-      acceptanceSection(record, place.linkTo, room),
+      ...evidenceSections(record, place, room),
       footer(task, record, place),
     );
     if (body.length <= LONGEST_BODY) return `${body}\n`;
   }
+}
+
+/** What was asked comes first, unless the gate stopped the change before that could be checked. */
+function evidenceSections(record: Judged, { linkTo }: Place, room: Room): string[] {
+  const { evidence } = record.judged;
+  const sections = [checksSection(evidence, room), acceptanceSection(record, linkTo, room)];
+  return evidence.acceptance?.stage === "finished" ? sections.reverse() : sections;
 }
 
 function nextStep(task: Task, { verdict, evidence }: Judged["judged"], local: boolean): string {
@@ -68,12 +75,14 @@ function nextStep(task: Task, { verdict, evidence }: Judged["judged"], local: bo
 }
 
 function verdictSection(task: Task, { judged }: Judged, { local }: Place, room: Room): string {
-  const { verdict } = judged;
+  const { verdict, evidence } = judged;
+  const isChecking = !verdict.reason && isUnderWay(evidence.acceptance);
   const line = ({ rule, path, line, text }: Finding): string =>
     `**${rule}**${path === undefined ? "" : ` ${placeOf({ path, line })}`}: ${words(clip(text, room.text / 8))}`;
   return blocks(
-    `## ${headlineOf(verdict)}`,
+    `## ${isChecking ? "Draft: the criteria are being checked" : headlineOf(verdict)}`,
     bullets(verdict.findings, room.rows, line),
+    glanceAt(evidence),
     `**Next:** ${nextStep(task, judged, local)}`,
     task.issue && `${verdict.outcome === "parked" ? "For" : "Closes"} #${task.issue.number}`,
   );

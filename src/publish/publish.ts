@@ -1,9 +1,10 @@
 import type { GitHub } from "../github/github.ts";
 import type { Label, PullState, Status } from "../github/pulls.ts";
 import type { Scanner } from "../secrets/scanner.ts";
-import type { Finding } from "../task/evidence.ts";
+import { type Finding, isUnderWay } from "../task/evidence.ts";
 import { blocks, code } from "../task/markdown.ts";
 import { markerOf } from "../task/marker.ts";
+import { proofOf } from "../task/proof.ts";
 import type { Judged } from "../task/record.ts";
 import { branchOf, PULL_LABEL, type Task } from "../task/task.ts";
 import { short } from "../task/words.ts";
@@ -16,7 +17,8 @@ const CONFLICT_LABEL = "nightloop:conflict";
 export type Press = {
   github: GitHub;
   scanner: Scanner;
-  defaultBranch: string /** The repository's page. */;
+  defaultBranch: string;
+  /** The repository's page. */
   webUrl: string;
 };
 
@@ -53,22 +55,21 @@ function logLinks({ account, judged }: Judged): string {
 }
 
 function statusesOf({ judged: { verdict, evidence, logUrl } }: Judged): Status[] {
-  const status = (context: string, findings: Finding[], passed: string): Status => {
+  const waiting = isUnderWay(evidence.acceptance)
+    ? "The criteria are being checked"
+    : "Nothing failed, but not everything is shown to hold";
+  const status = (context: string, findings: Finding[], passed: string, isUnproved = false): Status => {
     const reason = findings.find((finding) => finding.reason)?.reason;
     if (reason) return { context, url: logUrl, state: "failure", description: `Parked: ${PARKED[reason].headline}` };
-    if (findings.length > 0)
-      return {
-        context,
-        url: logUrl,
-        state: "pending",
-        description: "Nothing failed, but not everything is shown to hold",
-      };
+    if (findings.length > 0 || isUnproved) return { context, url: logUrl, state: "pending", description: waiting };
     return { context, url: logUrl, state: "success", description: passed };
   };
   const gate = status(
     "nightloop/gate",
     verdict.findings.filter(({ rule }) => rule !== "acceptance"),
     "Every rule of the gate passed",
+    // A verdict that parks leaves the want of proof out of its findings.
+    evidence.source !== undefined && !proofOf(evidence),
   );
   if (gate.state === "failure") return [gate];
   const acceptance = verdict.findings.filter(({ rule }) => rule === "acceptance");

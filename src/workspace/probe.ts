@@ -59,22 +59,32 @@ export async function probe(workspace: Workspace, base: Sha, commit: Sha, script
   const run = await workspace.execute(base, commit, order, "probes");
   const [seen, picture] = run.collected ?? [];
   const check = await checkOf(site, [run], commit, trial, commit === base ? "the base" : "the head");
-  const { unstarted, ...noted } =
-    seen?.kind === "read" ? seen.value : { unstarted: undefined, console: [], failedRequests: [] };
+  // It is written once `sandbox.reset` has passed and the app answers.
+  const nothing: z.infer<typeof Seen> = { unstarted: seen && "app", console: [], failedRequests: [] };
+  const { unstarted, ...noted } = seen?.kind === "read" ? seen.value : nothing;
   return {
     probe: { ...check, ...noted, unstarted: check.result === "pass" ? undefined : unstarted },
     screenshot: picture?.kind === "read" && picture.content.subarray(0, 8).equals(PNG) ? picture.content : undefined,
   };
 }
 
-/** An app that does not start on the base is the loop's fault, and no change can be blamed for it. */
+/** What does not start on the base is the loop's fault, and no change can be blamed for it. */
+export function startFault(site: Site, { unstarted, output, refusedHosts, sha }: Probe): Fault {
+  if (unstarted === "browser") {
+    return new Fault(`The browser does not start in the sandbox:\n${output}`, {
+      remedy: "Install Chrome or Chromium (not as a snap) on the runner, or in sandbox.image if you name one.",
+    });
+  }
+  const [what, usual] = output.includes("sandbox.reset failed")
+    ? ["sandbox.reset fails", "Check that command, and that the services of sandbox.ports are up."]
+    : ["The app does not start", "Check app.start and app.url in the contract, or raise app.timeout."];
+  return new Fault(`${what} on the base ${short(sha)}:\n${output}`, {
+    remedy: adviceOn(site, { output, hosts: { used: [], refused: refusedHosts } }) ?? usual,
+  });
+}
+
 export async function requireApp(workspace: Workspace, base: Sha): Promise<void> {
   if (!workspace.site.contract.app) return;
   const { probe: started } = await workspace.once(`app ${base}`, () => probe(workspace, base, base));
-  if (started.result === "pass") return;
-  throw new Fault(`The app does not start on the base ${short(base)}:\n${started.output}`, {
-    remedy:
-      adviceOn(workspace.site, { output: started.output, hosts: { used: [], refused: started.refusedHosts } }) ??
-      "Check app.start and app.url in the contract, or raise app.timeout.",
-  });
+  if (started.result !== "pass") throw startFault(workspace.site, started);
 }

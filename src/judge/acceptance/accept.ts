@@ -1,179 +1,111 @@
-import type { Acceptance, Criterion, Evidence, Probe } from "../../task/evidence.ts";
-import { Fault } from "../../task/fault.ts";
+import type { Acceptance, Evidence, Probe } from "../../task/evidence.ts";
 import { proofOf } from "../../task/proof.ts";
-import { type Brief, CHECKS, SCREENSHOTS, type TaskRecord } from "../../task/record.ts";
+import { SCREENSHOTS, type TaskRecord } from "../../task/record.ts";
 import type { Sha } from "../../task/task.ts";
-import { clip } from "../../task/words.ts";
-import { cutShort } from "../../workspace/cut-short.ts";
-import { hire } from "../../workspace/hire.ts";
-import { probe, requireApp, type Script } from "../../workspace/probe.ts";
+import { type Probed, probe, type Script, startFault } from "../../workspace/probe.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import { failedToLoad } from "../runners/read.ts";
 import { browserTestsOf } from "./browser-tests.ts";
-import { verifierPrompt } from "./prompt.ts";
-import { type Scripts, verifierPass } from "./verifier.ts";
+import { type OnProgress, Sheet } from "./sheet.ts";
+import { type Writing, writeScripts } from "./write.ts";
 
-export type AcceptanceOrder = {
-  workspace: Workspace;
-  brief: Brief;
-  evidence: Evidence & { acceptance: Acceptance };
+export type AcceptanceOrder = Writing & {
+  evidence: { acceptance: Acceptance };
   files: TaskRecord["files"];
-  /** How much of this the day's budget allows. */
-  reserve: (dollars: number) => Promise<number>;
   /** Told of each script and result as it arrives. */
-  onProgress: (acceptance: Acceptance, files: TaskRecord["files"]) => void;
+  onProgress: OnProgress;
 };
 
+/** A result that is still missing. */
+type Wanted = { script: Script; commit: Sha; keep: (probed: Probed) => void };
+
 /** Has the missing scripts written, then runs those whose results are missing. It can be stopped anywhere. */
-export async function accept({
-  workspace,
-  brief,
-  evidence,
-  reserve,
-  onProgress,
-  ...start
-}: AcceptanceOrder): Promise<void> {
-  const { site } = workspace;
+export async function accept(order: AcceptanceOrder): Promise<void> {
+  const { workspace, evidence } = order;
   const { base, head } = evidence;
-  let { acceptance } = evidence;
-  let { files } = start;
-  const startedAt = performance.now() - acceptance.seconds * 1000;
-
-  function update(changes: Partial<Acceptance>): void {
-    acceptance = { ...acceptance, ...changes, seconds: (performance.now() - startedAt) / 1000 };
-    const named = new Set(
-      acceptance.criteria.flatMap((each) => [each.script, each.head?.screenshot, each.base?.screenshot]),
-    );
-    const kept = Object.entries(files).filter(
-      ([path]) => named.has(path) || !(path.startsWith(CHECKS) || path.startsWith(SCREENSHOTS)),
-    );
-    onProgress(acceptance, Object.fromEntries(kept));
-  }
-
-  function scriptOf({ script }: Criterion): Script | undefined {
-    return script === undefined ? undefined : { name: script.slice(CHECKS.length), content: files[script] ?? "" };
-  }
-
-  function takeScripts(scripts: Scripts, dollars: number): void {
-    const criteria = acceptance.criteria.map((criterion, at): Criterion => {
-      const [name, content] = [...scripts].find(([each]) => Number.parseInt(each, 10) === at + 1) ?? [];
-      if (!content || (criterion.script === CHECKS + name && files[criterion.script]?.equals(content)))
-        return criterion;
-      files = { ...files, [CHECKS + name]: content };
-      return { text: criterion.text, script: CHECKS + name };
-    });
-    if (criteria.some((criterion, at) => criterion !== acceptance.criteria[at])) update({ criteria, dollars });
-  }
-
-  /** One pass of the verifier. Gives whether another should follow. */
-  async function write(settings: Exclude<typeof site.contract.acceptance, false>): Promise<boolean> {
-    const count = (): number => acceptance.criteria.filter(({ script }) => script).length;
-    const [before, spent, wanted] = [count(), acceptance.dollars, settings.dollars - acceptance.dollars];
-    if (wanted <= 0 || before === acceptance.criteria.length) return false;
-    const [hired, dollars] = await Promise.all([hire(site, settings.agent ?? site.contract.agent), reserve(wanted)]);
-    site.log.say(`Writing the acceptance checks, with ${hired.agent.title}.`);
-    const { minutes } = settings;
-    const turn = await verifierPass({
-      workspace,
-      hired,
-      base,
-      head,
-      prompt: verifierPrompt({
-        brief,
-        criteria: acceptance.criteria,
-        changed: evidence.files.map(({ path }) => path),
-        app: site.contract.app,
-        minutes,
-      }),
-      minutes,
-      dollars,
-      scripts: new Map(
-        acceptance.criteria
-          .flatMap((each) => scriptOf(each) ?? [])
-          .map(({ name, content }) => [name, Buffer.from(content)]),
-      ),
-      onScripts: (scripts, live) => takeScripts(scripts, spent + live),
-    });
-    const flags = (turn.report.kind === "read" && turn.report.value.flagged) || [];
-    const whyNone = (at: number): string =>
-      clip(
-        flags.find(({ item }) => Number(/\d+/.exec(item)) === at + 1)?.reason ??
-          (turn.exit.kind === "timed-out" ? "It ran out of time." : (turn.error ?? "")),
-        1000,
-      );
-    update({
-      dollars: spent + turn.dollars,
-      criteria: acceptance.criteria.map((each, at) => (each.script ? each : { ...each, whyNone: whyNone(at) })),
-    });
-    const stop = cutShort(turn, site.signal, dollars < wanted);
-    if (stop) throw stop;
-    return turn.exit.kind === "timed-out" && count() > before;
-  }
-
-  async function run(script: Script | undefined, commit: Sha): Promise<Probe> {
-    const { probe: result, screenshot } = await probe(workspace, base, commit, script);
-    const path = `${SCREENSHOTS}${commit}/${Number.parseInt(script?.name ?? "", 10)}.png`;
-    if (screenshot) files = { ...files, [path]: screenshot };
-    return { ...result, screenshot: screenshot && path };
-  }
-
-  async function fill(
-    at: number,
-    side: "base" | "head",
-    merge: (result: Probe) => Probe = (result) => result,
-  ): Promise<void> {
-    const result = merge(await run(scriptOf(acceptance.criteria[at] as Criterion), { base, head }[side]));
-    // Neither is evidence yet: side by side, an app or a browser can simply be too slow to start.
-    if (result.unstarted) unstarted.push([at, side]);
-    else set(at, side, result);
-  }
-
-  function set(at: number, side: "base" | "head", result: Probe): void {
-    update({ criteria: acceptance.criteria.with(at, { ...(acceptance.criteria[at] as Criterion), [side]: result }) });
-  }
-
-  async function failApp(appFailure: Probe): Promise<void> {
-    await requireApp(workspace, base);
-    update({ stage: "finished", appFailure });
-  }
-
-  const unstarted: [at: number, side: "base" | "head"][] = [];
-  if (acceptance.stage === "writing") {
-    const started = site.contract.app && (await run(undefined, head));
-    if (started && started.result !== "pass") return failApp(started);
-    while (site.contract.acceptance && (await write(site.contract.acceptance)));
-    update({ stage: "running" });
-  }
-
-  const browserTests = acceptance.browserTests ? undefined : await browserTestsOf(site, evidence);
-  await Promise.all([
-    ...acceptance.criteria.flatMap((criterion, at) =>
-      (["head", "base"] as const).map((side) => criterion.script && !criterion[side] && fill(at, side)),
-    ),
-    browserTests && run(browserTests, head).then((result) => update({ browserTests: result })),
-  ]);
-  for (const [at, side] of unstarted.sort(([, a], [, b]) => a.localeCompare(b))) {
-    const result = await run(scriptOf(acceptance.criteria[at] as Criterion), { base, head }[side]);
-    if (result.unstarted === "app" && side === "head") return failApp(result);
-    if (result.unstarted === "browser" && side === "base") {
-      throw new Fault(`The browser does not start in the sandbox:\n${result.output}`, {
-        remedy: "Install Chrome or Chromium (not as a snap) on the runner, or in sandbox.image if you name one.",
-      });
+  const sheet = new Sheet(evidence.acceptance, order.files, order.onProgress);
+  if (sheet.acceptance.stage === "writing") {
+    // No model is paid to check an app that does not start.
+    const started = workspace.site.contract.app && (await probe(workspace, base, head)).probe;
+    if (started && started.result !== "pass") {
+      await requireBase(workspace, base);
+      return sheet.update({ stage: "finished", appFailure: started });
     }
-    set(at, side, result);
+    await writeScripts(order, sheet);
+    sheet.update({ stage: "running" });
   }
 
-  // Where a criterion is the only proof, its failure on the base must be more than a one-off.
-  for (const [at, { head: withChange, base: without }] of acceptance.criteria.entries()) {
-    const proof = proofOf({ ...evidence, acceptance });
-    if (
-      !evidence.source ||
-      (proof && !proof.check.weak) ||
-      withChange?.result !== "pass" ||
-      without?.result !== "fail" ||
-      without.runs > 1
-    )
-      continue;
-    await fill(at, "base", (again) => ({ ...without, runs: 2, passes: again.passes, unstarted: again.unstarted }));
+  const wanted = missingResults(sheet, evidence);
+  const script = sheet.acceptance.browserTests ? undefined : await browserTestsOf(workspace.site, evidence);
+  if (script) wanted.push({ script, commit: head, keep: (probed) => sheet.update({ browserTests: probed.probe }) });
+  const appFailure = await runAll(workspace, base, wanted);
+  if (!appFailure) await confirmProof(workspace, sheet, evidence);
+  sheet.update({ stage: "finished", appFailure });
+}
+
+function missingResults(sheet: Sheet, evidence: Evidence): Wanted[] {
+  return sheet.acceptance.criteria.flatMap((criterion, at) =>
+    (["head", "base"] as const).flatMap((side) => {
+      const script = sheet.scriptOf(criterion);
+      if (!script || criterion[side]) return [];
+      const path = `${SCREENSHOTS}${evidence[side]}/${at + 1}.png`;
+      const keep = ({ probe: result, screenshot }: Probed): void => {
+        const weak = result.result === "fail" && script.name.endsWith(".sh") && failedToLoad(result.output, []);
+        const kept: Probe = { ...result, weak, screenshot: screenshot && path };
+        sheet.updateCriterion(at, { [side]: kept }, screenshot && { [path]: screenshot });
+      };
+      return { script, commit: evidence[side], keep };
+    }),
+  );
+}
+
+/** Side by side. Gives the failure of an app that starts on the base and not on the head. */
+async function runAll(workspace: Workspace, base: Sha, wanted: Wanted[]): Promise<Probe | undefined> {
+  const unstarted: Wanted[] = [];
+  // All are waited for, so that no result arrives after the caller has stopped saving them.
+  const ends = await Promise.allSettled(
+    wanted.map(async (each) => {
+      const probed = await probe(workspace, base, each.commit, each.script);
+      if (probed.probe.unstarted) unstarted.push(each);
+      else each.keep(probed);
+    }),
+  );
+  for (const end of ends) if (end.status === "rejected") throw end.reason;
+
+  // Beside others, an app or a browser can simply be too slow to start, so these get the machine to themselves.
+  for (const { script, commit, keep } of unstarted.filter((each) => each.commit !== base)) {
+    const probed = await probe(workspace, base, commit, script);
+    if (probed.probe.unstarted) await requireBase(workspace, base, script);
+    if (probed.probe.unstarted === "app") return probed.probe;
+    keep(probed);
   }
-  update({ stage: "finished" });
+  let noApp: Probed | undefined;
+  for (const { script, keep } of unstarted.filter((each) => each.commit === base)) {
+    const probed = noApp ?? (await probe(workspace, base, base, script));
+    if (probed.probe.unstarted === "browser") throw startFault(workspace.site, probed.probe);
+    if (probed.probe.unstarted) noApp = probed;
+    keep(probed);
+  }
+  return undefined;
+}
+
+/** Asked afresh before a change is blamed, since a service may have gone down after the base last started. */
+async function requireBase(workspace: Workspace, base: Sha, script?: Script): Promise<void> {
+  const { probe: result } = await probe(workspace, base, base, script);
+  if (script ? result.unstarted : result.result !== "pass") throw startFault(workspace.site, result);
+}
+
+/** Where a criterion would be the best proof, its failure on the base must be more than a one-off. */
+async function confirmProof(workspace: Workspace, sheet: Sheet, evidence: Evidence): Promise<void> {
+  if (!evidence.source) return;
+  for (const [at, criterion] of sheet.acceptance.criteria.entries()) {
+    const { head, base } = criterion;
+    if (head?.result !== "pass" || base?.result !== "fail" || base.timedOut || base.unstarted || base.runs > 1)
+      continue;
+    const proof = proofOf({ ...evidence, acceptance: sheet.acceptance });
+    if (proof && (base.weak || !proof.check.weak)) continue;
+    const { probe: again } = await probe(workspace, evidence.base, evidence.base, sheet.scriptOf(criterion));
+    if (!again.unstarted && !again.timedOut)
+      sheet.updateCriterion(at, { base: { ...base, runs: 2, passes: again.passes } });
+  }
 }

@@ -23,7 +23,7 @@ export function verifierPrompt({ brief, criteria, changed, app, minutes }: Commi
     "For criterion <n>, write one self-contained file into the folder named by the environment variable NIGHTLOOP_CHECKS:",
     list([
       "`<n>.sh`, a bash script, run in the repository's root. It passes by exiting 0, so begin with `set -euo pipefail`.",
-      "or `<n>.mjs`, for anything a person would see or do in a browser: `export default async ({ page, url }) => { … }`, where `page` is a blank Playwright page. It fails by throwing. Use `node:assert`; there is no `expect`. Add listeners for `console` or `pageerror` before `page.goto(url)`, and end on the view that best shows the result, since a screenshot is taken then.",
+      "or `<n>.mjs`, for anything a person would see or do in a browser: `export default async ({ page, url }) => { … }`, where `page` is a blank Playwright page. It fails by throwing. It can import only Node's own modules: use `node:assert`, as there is no `expect`. Add listeners for `console` or `pageerror` before `page.goto(url)`, and end on the view that best shows the result, since a screenshot is taken then.",
     ]),
     app
       ? `nightloop starts the app with \`${app.start}\` and waits for ${app.url} before each script. Shell scripts find that address in NIGHTLOOP_APP_URL.`
@@ -37,7 +37,7 @@ export function verifierPrompt({ brief, criteria, changed, app, minutes }: Commi
       "It would fail without the change, unless the criterion is that something stays as it was. When it checks that something is absent, such as a warning, it first makes sure that the page or command really ran.",
       "It runs alone, in a clean copy of the repository with no network, in seconds. It waits for conditions and not for fixed times, and says what it expected when it fails.",
     ]),
-    "Run `nightloop-check <n>` to try a script exactly as nightloop will. Write each file as soon as you can: it is saved when it appears. Nothing else that you change is kept.",
+    "Run `nightloop-check <n>` to try a script exactly as nightloop will. Write each file as soon as you can: it is saved when it appears, and every script that you leave there is run. Nothing else that you change is kept.",
     "# How to finish",
     'If no script could decide a criterion, because it is a matter of taste or needs something that is not here, write none for it; a person will check it. A script that always passes is far worse. As your last action write this JSON to the file named by NIGHTLOOP_REPORT, listing any such criteria by number: {"status": "done", "flagged": [{"item": "2", "reason": "…"}]}',
     `You have ${plural(Math.max(1, Math.floor(minutes)), "minute")}.`,

@@ -1,10 +1,10 @@
-import { readdir } from "node:fs/promises";
+import { readdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Sha } from "../../task/task.ts";
 import { CHECKS_FOLDER } from "../../workspace/inside/protocol.ts";
 import { tool } from "../../workspace/job.ts";
 import { readOutput } from "../../workspace/outputs.ts";
-import { browserKit } from "../../workspace/probe.ts";
+import { browserKit, type Script } from "../../workspace/probe.ts";
 import type { Hired, Turn } from "../../workspace/turn.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
@@ -23,7 +23,7 @@ export type Pass = {
   minutes: number;
   dollars: number;
   /** What earlier passes wrote. */
-  scripts: Scripts;
+  scripts: Script[];
   /** Given all the scripts and the spend so far, as they change. */
   onScripts: (scripts: Scripts, dollars: number) => void;
 };
@@ -33,16 +33,13 @@ export async function verifierPass({ workspace, hired, base, head, prompt, ...pa
   const { site } = workspace;
   // A mount of its own, which cannot be swapped for a link to somewhere on the host.
   const folder = await site.sandbox.exchange();
-  const files = Object.fromEntries(
-    [...pass.scripts].map(([name, content]) => [`${CHECKS_FOLDER}/${name}`, String(content)]),
-  );
+  for (const { name, content } of pass.scripts) await writeFile(join(folder, name), content);
   const bench = await workspace.bench({
     base,
     parent: head,
     scope: { patterns: [], scripts: [] },
     rewrites: [],
     hired,
-    files,
   });
   let spent = (): number => 0;
   let looking = Promise.resolve();
@@ -70,7 +67,7 @@ export async function verifierPass({ workspace, hired, base, head, prompt, ...pa
       prompt,
       timeoutMs: pass.minutes * 60_000,
       dollars: pass.dollars,
-      env: { NIGHTLOOP_CHECKS: CHECKS_FOLDER },
+      env: { NIGHTLOOP_CHECKS: CHECKS_FOLDER, NIGHTLOOP_RESET: site.contract.sandbox.reset ?? "" },
       inputs: { ...kit.inputs, "nightloop-check": tool("try") },
       mounts: [...kit.mounts, { source: folder, target: CHECKS_FOLDER, writable: true }],
       onStart: (live) => (spent = live.dollars),

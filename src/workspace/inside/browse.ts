@@ -23,6 +23,12 @@ async function openPage(url: string | undefined): Promise<Page> {
   return (await browser.newContext({ baseURL: url, ignoreHTTPSErrors: true })).newPage();
 }
 
+/** The stack, with only the script's own frames. */
+function ownFrames({ stack, message }: Error): string {
+  const others = /^\s+at .*(inside\.mjs|node:internal|nightloop\/browser).*\n?/gm;
+  return (stack ?? message).replace(others, "").replace(/file:\/\/\/nightloop\/\w+\//g, "");
+}
+
 /** Runs one `<n>.mjs` on a new page, and leaves what the browser saw whether it passes or not. */
 export async function browse(script: string): Promise<number> {
   const { NIGHTLOOP_SEEN: out, NIGHTLOOP_APP_URL } = process.env;
@@ -65,11 +71,7 @@ export async function browse(script: string): Promise<number> {
   const code = await Promise.race([run(), thrownElsewhere]).then(
     () => 0,
     (error) => {
-      console.error(
-        error instanceof Error
-          ? error.stack?.replace(/^\s+at .*(inside\.mjs|node:internal|nightloop\/browser).*\n?/gm, "")
-          : error,
-      );
+      console.error(error instanceof Error ? ownFrames(error) : error);
       return 1;
     },
   );

@@ -62,15 +62,12 @@ export async function probe(script: string | undefined, out: string = OUT): Prom
   const running = app && !(await answers(app.url, 1000)) ? await startApp(app) : undefined;
   try {
     if (running?.failure) {
-      console.error(`${running.output()}\n${running.failure}`.trim());
-      writeFileSync(
-        `${out}/${SEEN}`,
-        JSON.stringify({ unstarted: "app", console: [], failedRequests: [] } satisfies Seen),
-      );
+      console.error(`${running.output().trimEnd()}\n${running.failure}`.trim());
       return 1;
     }
+    // Its absence tells the host that the script never got its chance.
+    writeFileSync(`${out}/${SEEN}`, JSON.stringify({ console: [], failedRequests: [] } satisfies Seen));
     if (script === undefined) return 0;
-    process.chdir(REPO);
     const command = script.endsWith(".mjs")
       ? [`${TOOLS}/node`, `${IN}/${PROGRAM}`, "browse", script]
       : [BASH ?? "/bin/sh", script];
@@ -92,7 +89,9 @@ export async function tryScript(number: string | undefined): Promise<number> {
   const out = "/tmp/nightloop-check";
   rmSync(out, { recursive: true, force: true });
   mkdirSync(out);
-  const code = await probe(script, out);
+  const reset = process.env.NIGHTLOOP_RESET;
+  process.chdir(REPO);
+  const code = (reset && (await runCommand({ command: reset, env: {} }))) || (await probe(script, out));
   if (existsSync(`${out}/${SCREENSHOT}`))
     console.error(`The browser saw: ${readFileSync(`${out}/${SEEN}`, "utf8")}\nScreenshot: ${out}/${SCREENSHOT}`);
   console.error(code === 0 ? "PASS" : `FAIL (exit ${code})`);
