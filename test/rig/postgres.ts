@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { chownSync, rmSync } from "node:fs";
+import { chownSync, realpathSync, rmSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -23,7 +23,7 @@ async function freePort() {
 export async function startPostgres(): Promise<Postgres | Missing> {
   const found = await need("initdb");
   if ("missing" in found) return found;
-  const program = (name: string) => join(dirname(found.path), name);
+  const program = (name: string) => join(dirname(realpathSync(found.path)), name);
   const data = temporaryFolder();
   // PostgreSQL refuses to run as root.
   const user = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : undefined;
@@ -38,14 +38,15 @@ export async function startPostgres(): Promise<Postgres | Missing> {
   const ended = once(server, "exit");
   const url = `postgresql://shop@127.0.0.1:${port}/postgres`;
   const query = async (sql: string) => (await run(program("psql"), [url, "-XAtc", sql])).stdout.trim();
-  while (!(await query("select 1").catch(() => false))) {
-    if (server.exitCode !== null) throw new Error(`PostgreSQL ended with ${server.exitCode}.`);
-    await sleep(50);
-  }
   async function stop() {
     server.kill("SIGINT");
     await ended;
     rmSync(data, { recursive: true, force: true });
+  }
+  for (const deadline = Date.now() + 60_000; !(await query("select 1").catch(() => false)); await sleep(50)) {
+    if (server.exitCode === null && Date.now() < deadline) continue;
+    await stop();
+    throw new Error("PostgreSQL did not start.");
   }
   return { port, url, query, stop };
 }

@@ -40,6 +40,13 @@ export function has(tool: Tool): boolean {
   return !missing.includes(tool) && find(tool) !== undefined;
 }
 
+/** What was found. Without it the test is skipped, where skipping is allowed. */
+export function orSkip<T extends object>(found: T | Missing, context: { skip(note: string): never }): T {
+  if (!("missing" in found)) return found;
+  if (process.env.NIGHTLOOP_TEST_ALL === "1") throw new Error(found.missing);
+  return context.skip(found.missing);
+}
+
 /** Finds a tool or installs it, and puts its folder on this process's PATH. */
 export async function need(tool: Tool): Promise<Found> {
   const present = find(tool);
