@@ -125,6 +125,8 @@ export async function attempt(order: AttemptOrder): Promise<void> {
         asked: progress.asked,
         feedback,
         conflicts,
+        // Once a turn has run, the files in the view are the agent's own again.
+        lost: account.withheld === earlier.withheld ? earlier.withheld : [],
       };
       site.log.say(`Turn ${spent.turns + 1} of ${hired.agent.title}.`);
       const turn = await watchedTurn(
@@ -132,13 +134,17 @@ export async function attempt(order: AttemptOrder): Promise<void> {
         allowed,
       );
       const stop = withdrawal.signal.aborted ? new Withdrawn() : cutShort(turn, site.signal, allowed < left.dollars);
+      // A sandbox that was ended before the agent began may not have the checkpoint in it, so nothing is captured.
+      if (!turn.began) {
+        if (stop) throw stop;
+        note({ ending: endingOf(turn, account, goal.budget) });
+        return await save(spent);
+      }
       if (!stop && account.session && turn.requests === 0 && turn.report.kind === "absent") {
         site.log.say("The agent could not continue its conversation, so it starts a new one from its summaries.");
         note({ session: undefined });
         continue;
       }
-      // A sandbox that was ended before the agent began may not have the checkpoint in it yet.
-      if (stop && !turn.began) throw stop;
 
       const [captured, isWanted] = await Promise.all([bench.capture(), stop ? true : order.isWanted()]);
       checkpoint = await withCapture(site, checkpoint, parent, captured);

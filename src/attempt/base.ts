@@ -1,10 +1,11 @@
 import type { Goal } from "../contract/schema.ts";
 import type { Check } from "../task/evidence.ts";
-import { Fault } from "../task/fault.ts";
+import { BrokenBase } from "../task/fault.ts";
 import type { Sha } from "../task/task.ts";
 import { short, tail } from "../task/words.ts";
 import { checkOf } from "../workspace/check.ts";
 import type { Rewrites } from "../workspace/inside/protocol.ts";
+import { succeeded } from "../workspace/job.ts";
 import { adviceOn, missingCommand } from "../workspace/prepare.ts";
 import { requireApp } from "../workspace/probe.ts";
 import { trialsOf, type Workspace } from "../workspace/workspace.ts";
@@ -33,7 +34,8 @@ export async function checkBase(
     const hosts = { used: [], refused: red.refusedHosts };
     const waiting =
       "If it waits for input or watches files, make it run once and exit; if it is slow, raise its timeout.";
-    throw new Fault(
+    throw new BrokenBase(
+      base,
       `verify fails on the base ${short(base)} before any change (${red.detail}): ${red.command}\n${tail(red.output, 2000)}`.trim(),
       {
         remedy:
@@ -46,6 +48,8 @@ export async function checkBase(
   const runs = await Promise.all(trials.map((trial) => workspace.run(base, base, trial)));
   return {
     failing: failures.map((check) => check.command),
-    rewrites: runs.flatMap((run) => run.collected?.rewrites ?? []),
+    rewrites: runs.flatMap(({ exit, collected }) =>
+      collected?.rewrites ? { ...collected.rewrites, isRed: !succeeded(exit) } : [],
+    ),
   };
 }

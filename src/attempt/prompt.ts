@@ -1,4 +1,5 @@
 import { type Goal, usesItem } from "../contract/schema.ts";
+import type { Withheld } from "../task/evidence.ts";
 import { list, paragraphs, quoted, taskSection } from "../task/prompting.ts";
 import type { Account, Brief } from "../task/record.ts";
 import type { Asked } from "../task/task.ts";
@@ -20,6 +21,8 @@ export type Situation = {
   /** The last verdict. Only an attempt that a person asked for has one. */
   feedback: string | undefined;
   conflicts: readonly string[];
+  /** Edits that the checkpoint could not hold. */
+  lost: readonly Withheld[];
   left: { minutes: number; dollars: number; turns: number };
 };
 
@@ -116,6 +119,14 @@ function budgetLine(left: Situation["left"]): string {
   return `You have ${plural(Math.max(1, Math.floor(left.minutes)), "minute")}, ${dollars(left.dollars)} of model use and ${plural(left.turns, "turn")} left, counting this one.${last}`;
 }
 
+function lostLine({ lost }: Situation): string | false {
+  const edits = lost.map(({ path, why }) => `${path ?? "some files"}: ${why}`);
+  return (
+    edits.length > 0 &&
+    `These edits of yours could not be saved, and are gone. Make them again without the cause, or flag them:\n${list(edits)}`
+  );
+}
+
 function badReportLine({ badReport }: Account): string | undefined {
   return badReport && `The report from your last turn ${badReport}, so it could not be read. Write it again.`;
 }
@@ -128,15 +139,18 @@ export function openingPrompt(situation: Situation): string {
     methodSection(situation),
     askedSection(situation),
     soFarSection(situation),
+    lostLine(situation),
     badReportLine(situation.account),
     endingSection(situation),
   )}\n`;
 }
 
 /** For an agent that still has the opening prompt in its conversation. */
-export function nextPrompt({ account, left }: Situation): string {
+export function nextPrompt(situation: Situation): string {
+  const { account, left } = situation;
   return `${paragraphs(
     "Carry on with the task, under the same rules. Your edits are in the working tree, but /tmp and any processes you started are gone. If you were interrupted, so are your commits and ignored files, and perhaps your very last edits: see `git status` and `git diff` first.",
+    lostLine(situation),
     badReportLine(account),
     `Finish by writing your report to the file named by NIGHTLOOP_REPORT, as before. ${budgetLine(left)}`,
   )}\n`;

@@ -18,7 +18,9 @@ export const DOCS = [
 
 export const MANIFESTS = [
   "{package.json,package.yaml,pnpm-workspace.yaml,deno.json,deno.jsonc,binding.gyp}",
-  "{pyproject.toml,setup.py,setup.cfg,Pipfile,environment.yml,requirements*.{txt,in},constraints*.txt}",
+  "{pyproject.toml,setup.cfg,Pipfile,environment.yml,requirements*.{txt,in},constraints*.txt}",
+  // Deeper down, it is a module like any other.
+  "{,*/,{packages,libs,python}/*/}setup.py",
   "**/requirements/*.{txt,in}",
   "{go.mod,go.work,Cargo.toml,Gemfile,*.gemspec,composer.json,mix.exs,Package.swift,*.{cs,fs}proj}",
   "{pom.xml,{build,settings}.gradle{,.kts},libs.versions.toml}",
@@ -32,7 +34,7 @@ export const LOCKFILES = [
 
 export const PACKAGE_MANAGER_CONFIG = [
   "{.npmrc,.yarnrc,.yarnrc.yml,.pnpmfile.{c,m}js,.pnp.*,bunfig.toml,.nvmrc,.node-version,.tool-versions}",
-  "{pip.conf,uv.toml,poetry.toml,.python-version,rust-toolchain{,.toml},gradle.properties,gradlew,mvnw,nuget.config}",
+  "{pip.conf,uv.toml,poetry.toml,.python-version,rust-toolchain{,.toml},gradle.properties,gradlew,mvnw,{nuget,NuGet}.{c,C}onfig}",
   "**/{.yarn,.cargo,.bundle,.mvn,gradle/wrapper,node_modules}/**",
 ];
 
@@ -43,7 +45,7 @@ export const TEST_CONFIG = [
   "{.rspec,.simplecov,Rakefile,phpunit.xml*,nextest.toml,junit-platform.properties,testng.xml}",
   "conftest.py",
   // `python -m` looks in the current folder first, so these would stand in for the runner.
-  "{unittest,pytest,doctest,nose2,coverage}.py",
+  "{,*/}{unittest,pytest,nose2}.py",
   "{unittest,pytest,_pytest}/**",
 ];
 

@@ -15,7 +15,7 @@ export function glob(pattern: string): Matcher {
 /** A user's globs: `!` excludes, and a bare folder means all beneath it. */
 export function matcher(patterns: readonly string[]): Matcher {
   const compile = (pattern: string): Matcher[] =>
-    pattern.includes("*") ? [glob(pattern)] : [glob(pattern), glob(`${pattern}/**`)];
+    /\*[^/]*$/.test(pattern) ? [glob(pattern)] : [glob(pattern), glob(`${pattern}/**`)];
   const included = patterns.filter((pattern) => !pattern.startsWith("!")).flatMap(compile);
   // An excluded folder takes its contents with it, however it was matched.
   const excluded = patterns
@@ -27,7 +27,7 @@ export function matcher(patterns: readonly string[]): Matcher {
 /** One of the kinds in files.ts. Names are matched apart from folders, which is many times faster on large trees. */
 export function kind(...lists: readonly string[][]): Matcher {
   const anyOf = (patterns: string[]): RegExp =>
-    new RegExp(patterns.map((pattern) => picomatch.makeRe(pattern, { dot: true }).source).join("|") || "(?!)", "si");
+    new RegExp(patterns.map((pattern) => picomatch.makeRe(pattern, { dot: true }).source).join("|") || "(?!)", "s");
   let byName: RegExp | undefined;
   let byPath: RegExp | undefined;
   return (path) => {

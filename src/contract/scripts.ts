@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { parse } from "shell-quote";
 import { glob } from "./globs.ts";
+import { recipesFor } from "./recipes.ts";
 
 /** A commit's files, as far as following a command needs them. */
 export type Tree = { paths: ReadonlySet<string>; read(path: string): Promise<string> };
@@ -39,8 +40,8 @@ export async function executedFiles(commands: readonly string[], tree: Tree): Pr
     if (word === undefined || path === undefined || found.has(path)) return;
     found.add(path);
     const source = await tree.read(path);
-    const isShell = /\.(ba)?sh$|makefile$|justfile$/i.test(path) || /^#!.*\b(ba|z|da)?sh\b/.test(source);
-    if (isShell) await follow(path, source.replace(/^\t[@+-]*/gm, ""), cwd);
+    const isShell = /\.(ba)?sh$/.test(path) || /^#!.*\b(ba|z|da)?sh\b/.test(source);
+    if (isShell) await follow(path, source, cwd);
   }
 
   async function inspect(words: string[], cwd: string): Promise<void> {
@@ -55,7 +56,7 @@ export async function executedFiles(commands: readonly string[], tree: Tree): Pr
     const name = posix.basename(program);
     const args = rest.flatMap((word) => (word.startsWith("--") ? word.split("=") : [word]));
     if (program.includes("/")) await add(program, cwd);
-    for (const file of Object.hasOwn(TASK_FILES, name) ? (TASK_FILES[name] ?? []) : []) await add(file, cwd);
+    if (Object.hasOwn(TASK_FILES, name)) await followTasks(TASK_FILES[name] ?? [], args, cwd);
     for (const [at, word] of args.entries()) {
       if (PRELOAD.test(word)) await add(args[at + 1], cwd, ["", ".js", ".ts"]);
     }
@@ -66,6 +67,15 @@ export async function executedFiles(commands: readonly string[], tree: Tree): Pr
       else await add(script, cwd, name === "node" ? ["", ".js"] : [""]);
     }
     if (PACKAGE_MANAGER.test(name)) await followPackage(args, cwd);
+  }
+
+  async function followTasks(names: string[], args: string[], from: string): Promise<void> {
+    const cwd = posix.join(from, args.includes("-C") ? (args[args.indexOf("-C") + 1] ?? "") : "");
+    const path = names.map((name) => posix.join(cwd, name)).find((each) => tree.paths.has(each));
+    if (path === undefined) return;
+    found.add(path);
+    const targets = args.filter((word, at) => /^[^-=]([^=]*)$/.test(word) && !/^-[Cfj]$/.test(args[at - 1] ?? ""));
+    await follow(`${path}\0${targets}`, recipesFor(await tree.read(path), targets), cwd);
   }
 
   async function followPackage(args: string[], cwd: string): Promise<void> {

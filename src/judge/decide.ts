@@ -93,7 +93,7 @@ function sizeRule({ attempt, size }: Evidence): Finding[] {
   ];
 }
 
-function verifyRule({ attempt, verify }: Evidence): Finding[] {
+function verifyRule({ attempt, verify, skippedItems }: Evidence): Finding[] {
   const name = ({ command, item }: Check): string =>
     `\`${command.split("\n")[0]}\`${item === undefined ? "" : ` for \`${item}\``}`;
   const failures = verify
@@ -111,7 +111,7 @@ function verifyRule({ attempt, verify }: Evidence): Finding[] {
         ? { rule: "verify", reason: "verify-failed", text: `${name(check)} failed (${check.detail})${tally}.` }
         : { rule: "verify", reason: "could-not-check", text: `${name(check)} could not be run (${check.detail}).` };
     });
-  const flagged = attempt?.flagged.length ?? 0;
+  const flagged = attempt?.flagged.length ?? skippedItems;
   return flagged === 0
     ? failures
     : [...failures, { rule: "verify", text: `The agent flagged ${plural(flagged, "thing")} that it left undone.` }];

@@ -17,7 +17,7 @@ import { findCopy } from "./copies.ts";
 import { decide } from "./decide.ts";
 import { readDiff } from "./diff/read.ts";
 import { hunksOf, tryHunks } from "./hunks.ts";
-import { lossesOf } from "./losses.ts";
+import { lossesOf, timesTitled } from "./losses.ts";
 
 const isLockfile = kind(LOCKFILES);
 const MOST_WEAKENINGS = 200;
@@ -30,12 +30,12 @@ export type Case = {
   /** Its `judged` is about an earlier head, if there was one. */
   record: TaskRecord;
   flagsAllowed: number;
-  /** The task keeps ending its runs, so none of its code may run again. */
-  crashed: boolean;
+  /** Why no command can be run for this head, if none can. */
+  obstacle: string | undefined;
 };
 
 /** Finds out everything that the gate asks about a head, and concludes nothing. */
-export async function gather({ workspace, goal, base, head, record, flagsAllowed, crashed }: Case): Promise<Evidence> {
+export async function gather({ workspace, goal, base, head, record, flagsAllowed, obstacle }: Case): Promise<Evidence> {
   const { site } = workspace;
   const { account, brief } = record;
   const attempt =
@@ -58,7 +58,7 @@ export async function gather({ workspace, goal, base, head, record, flagsAllowed
   const trials = files.length === 0 ? [] : trialsOf(goal, items);
   const commits = { base, head, newTests, oldTests, needsProof: sources.length > 0 };
   const [readings, secrets] = await Promise.all([
-    Promise.all(trials.map((trial) => (crashed ? notRun(trial, head) : compare(workspace, commits, trial)))),
+    Promise.all(trials.map((trial) => (obstacle ? notRun(trial, head, obstacle) : compare(workspace, commits, trial)))),
     // An agent's commit was scanned before it left the runner.
     attempt ? [] : pushedSecrets(site, base, changes),
   ]);
@@ -71,8 +71,8 @@ export async function gather({ workspace, goal, base, head, record, flagsAllowed
   const read = readDiff(textChanges(site, changes, files));
   const isTest = matcher(site.contract.tests);
   const locate = async (name: string, side: "base" | "head"): Promise<Place | undefined> => {
-    const found = (await findInTree(site.repository, { base, head }[side], name)).filter(({ text }) =>
-      isTitleIn(text, name),
+    const found = (await findInTree(site.repository, { base, head }[side], name)).filter(
+      ({ text }) => timesTitled(text, name) > 0,
     );
     const place = found.find(({ path }) => isTest(path)) ?? found.find(({ path }) => path.endsWith(".rs"));
     return place && { path: place.path, line: place.line };
@@ -96,6 +96,7 @@ export async function gather({ workspace, goal, base, head, record, flagsAllowed
       limit: goal.budget.lines,
     },
     secrets,
+    skippedItems: brief.items.length - items.length,
     verify: readings.map(comparisonOf),
     ...blame(distinct([...read, ...losses]), record.judged?.evidence, attempt !== undefined),
     source,
@@ -113,16 +114,6 @@ export async function gather({ workspace, goal, base, head, record, flagsAllowed
     return { ...evidence, acceptance: evidence.acceptance && { ...evidence.acceptance, stage: "skipped" } };
   if (hunks.length === 0 || trials.length === 0 || decide(evidence).outcome === "parked") return evidence;
   return { ...evidence, hunks: await tryHunks({ workspace, base, head, trials, verify: evidence.verify }, hunks) };
-}
-
-/** The name as a whole string or identifier, and not as part of a longer one. */
-function isTitleIn(line: string, name: string): boolean {
-  return line
-    .split(name)
-    .some(
-      (after, at, parts) =>
-        at > 0 && /(['"`]|(def|fn|func|void) )$/.test(parts[at - 1] ?? "") && /^['"`(\s]|^$/.test(after),
-    );
 }
 
 /** The diff and the runs often find the same thing. */
@@ -164,8 +155,7 @@ async function pushedSecrets(site: Site, base: Sha, changes: Sorted[]): Promise<
   );
 }
 
-function notRun({ run, item }: Trial, sha: Sha): Readings {
-  const detail = "this task keeps crashing its run";
+function notRun({ run, item }: Trial, sha: Sha, detail: string): Readings {
   const check: Check = {
     command: run,
     item,

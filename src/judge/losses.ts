@@ -35,9 +35,11 @@ export async function lossesOf({ base, head, oldTests }: Readings, setting: Sett
     ...(await muffled(base, head, setting)),
   ];
   if (!oldTests) return onHead;
+  // Tests inside a source file travel with it, so that mix has them as they now are.
+  const keepsNewTests = setting.changes.some(({ role, hasInlineTests }) => role === "source" && hasInlineTests);
   const underOld =
     oldTests.check.result === "pass"
-      ? await unrun(base, oldTests, setting, false)
+      ? await unrun(base, oldTests, setting, keepsNewTests)
       : await broken(base, oldTests, setting);
   return [...onHead, ...underOld.filter((loss) => !onHead.some(({ text }) => text === loss.text))];
 }
@@ -122,9 +124,18 @@ async function muffled(
   return [{ ...((name !== undefined && (await locate(name, "head"))) || tests), kind: "muffled", text }];
 }
 
+/** How often the name stands as a whole string or a function's name, and not as part of a longer one. */
+export function timesTitled(text: string, name: string): number {
+  const parts = text.split(name);
+  return parts.filter(
+    (after, at) =>
+      at > 0 && /(['"`]|(def|fn|func|void) )$/.test(parts[at - 1]?.slice(-5) ?? "") && /^['"`(]|^\r?(\n|$)/.test(after),
+  ).length;
+}
+
 function isStillWritten(name: string, changes: readonly Sorted[], edited: boolean): boolean {
   const times = (side: "old" | "now"): number =>
-    changes.reduce((sum, change) => sum + (change[side]?.split(name).length ?? 1) - 1, 0);
+    changes.reduce((sum, change) => sum + timesTitled(change[side] ?? "", name), 0);
   return !edited || times("now") >= times("old");
 }
 

@@ -74,7 +74,10 @@ export function acceptanceSection(record: Judged, linkTo: LinkTo, room: Room): s
   const { acceptance, base, head } = record.judged.evidence;
   const { brief } = record;
   const show = (text: string): string => words(clip(text, room.text / 8));
-  const stop = `Done when: ${show(brief.stop)}`;
+  const stop = blocks(
+    `Done when: ${show(brief.stop)}`,
+    brief.pauseWhen && `The agent was to stop if: ${show(brief.pauseWhen)}`,
+  );
   if (!acceptance?.criteria.some((each) => each.script ?? each.whyNone !== undefined) && !acceptance?.appFailure) {
     return blocks(
       "### What was asked",

@@ -1,8 +1,10 @@
 import { attempt } from "../attempt/attempt.ts";
 import { emptyAccount } from "../attempt/checkpoint.ts";
+import { BrokenBase } from "../task/fault.ts";
 import type { Judged, TaskRecord } from "../task/record.ts";
 import type { Spent } from "../task/task.ts";
 import { Desk, type Job } from "./desk.ts";
+import { leaveOldBase } from "./old-base.ts";
 import { propose, refusedBy } from "./propose.ts";
 import { pushFault } from "./push-fault.ts";
 import { settle } from "./settle.ts";
@@ -11,31 +13,38 @@ const MOST_CRASHES = 3;
 
 /** Takes a task from wherever it stands to a verdict, saving each step before the next begins. */
 export async function advance(job: Job, record: TaskRecord): Promise<Judged> {
-  const { keeper } = job;
   const desk = new Desk(job, record);
-  for (;;) {
-    const { progress, spent, crashes } = keeper.task;
-    const { account } = desk.record;
-    const crashed = crashes >= MOST_CRASHES;
-    if (progress.at === "settled") return desk.record as Judged;
-    if (progress.at === "judging") await settle(desk, progress, crashed);
-    else if (account?.ending) await propose(desk, progress, account);
-    else if (crashed) {
-      const detail = `${MOST_CRASHES} runs died while working on this task. The machine may have run out of memory or disk.`;
-      await propose(desk, progress, { ...(account ?? emptyAccount()), ending: { kind: "agent-failed", detail } });
-    } else {
-      await attempt({
-        ...job,
-        progress,
-        spent,
-        record: desk.record,
-        neighbours: keeper.neighbours,
-        reserve: (dollars) => keeper.reserve(dollars),
-        isWanted: () => keeper.isWanted(),
-        save: (checkpoint, sofar) => saveCheckpoint(desk, checkpoint, sofar),
-      });
-    }
+  while (job.keeper.task.progress.at !== "settled") {
+    await step(desk).catch((error) =>
+      error instanceof BrokenBase ? leaveOldBase(desk, error) : Promise.reject(error),
+    );
   }
+  return desk.record as Judged;
+}
+
+async function step(desk: Desk): Promise<void> {
+  const { job, record } = desk;
+  const { keeper } = job;
+  const { progress, spent, crashes } = keeper.task;
+  const crashed = crashes >= MOST_CRASHES;
+  if (progress.at === "judging")
+    return settle(desk, progress, crashed ? "this task keeps crashing its run" : undefined);
+  if (progress.at === "settled") return;
+  if (record.account?.ending) return propose(desk, progress, record.account);
+  if (crashed) {
+    const detail = `${MOST_CRASHES} runs died while working on this task. The machine may have run out of memory or disk.`;
+    return propose(desk, progress, { ...(record.account ?? emptyAccount()), ending: { kind: "agent-failed", detail } });
+  }
+  return attempt({
+    ...job,
+    progress,
+    spent,
+    record,
+    neighbours: keeper.neighbours,
+    reserve: (dollars) => keeper.reserve(dollars),
+    isWanted: () => keeper.isWanted(),
+    save: (checkpoint, sofar) => saveCheckpoint(desk, checkpoint, sofar),
+  });
 }
 
 async function saveCheckpoint(desk: Desk, record: TaskRecord, spent: Spent): Promise<void> {

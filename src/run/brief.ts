@@ -14,6 +14,7 @@ export function briefOfBatch({ title, batch }: Pick<Task, "title" | "batch">, go
     criteria: [],
     items: batch?.items ?? [],
     stop: goal?.stop ?? "",
+    pauseWhen: goal?.pause.when,
   };
 }
 

@@ -14,7 +14,7 @@ const MOST_FILES_NOTED = 100;
 export async function settle(
   desk: Desk,
   { base, head }: Extract<Progress, { at: "judging" }>,
-  crashed: boolean,
+  obstacle: string | undefined,
 ): Promise<void> {
   const { keeper, workspace, goal, log, logUrl } = desk.job;
   const judging = (evidence: Evidence, seconds: number, files = desk.record.files): Judged => ({
@@ -24,7 +24,7 @@ export async function settle(
   });
 
   let record = desk.record as Judged;
-  if (crashed || desk.record.judged?.evidence.head !== head || desk.record.stale) {
+  if (obstacle !== undefined || desk.record.judged?.evidence.head !== head || desk.record.stale) {
     log.say(`Judging ${short(head)}.`);
     const started = performance.now();
     const evidence = await gather({
@@ -34,7 +34,7 @@ export async function settle(
       head,
       record: desk.record,
       flagsAllowed: keeper.flagsAllowed,
-      crashed,
+      obstacle,
     });
     record = { ...judging(evidence, (performance.now() - started) / 1000), stale: undefined };
   }

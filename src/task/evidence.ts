@@ -137,6 +137,8 @@ export const Evidence = z.object({
   size: z.object({ lines: z.number(), limit: z.number() }),
   /** Credentials in commits that people pushed. */
   secrets: z.array(Withheld),
+  /** Flagged items, for which `verify` was not run. */
+  skippedItems: z.number(),
   verify: z.array(Comparison),
   weakenings: z.array(Weakening),
   /** Weakenings that came with a person's commit. They decide nothing, now or after a revision. */

@@ -11,6 +11,16 @@ export class Fault extends Error {
 /** A fault in something a person typed: an argument, an input or the contract. */
 export class BadInput extends Fault {}
 
+/** `setup`, `verify` or the app does not work on a base. */
+export class BrokenBase extends Fault {
+  readonly base: string;
+
+  constructor(base: string, message: string, options: { remedy: string }) {
+    super(message, options);
+    this.base = base;
+  }
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -12,6 +12,7 @@ export const Brief = z.object({
   criteria: z.array(z.string()),
   items: z.array(z.string()),
   stop: z.string(),
+  pauseWhen: z.string().optional(),
   /** Says what was cut, when the text was too long for an agent. */
   trimmed: z.string().optional(),
 });

@@ -5,9 +5,9 @@ import { HOME } from "../sandbox/types.ts";
 import type { Sha } from "../task/task.ts";
 import { tail } from "../task/words.ts";
 import { type Captured, type Conversation, openParcel, type Parcel, readParcel } from "./capture.ts";
+import { overPrepared } from "./footing.ts";
 import { BASELINE, OBJECTS, PATCH, type Rewrites } from "./inside/protocol.ts";
 import { describeExit, runJob, succeeded } from "./job.ts";
-import { overPrepared } from "./prepare.ts";
 import { type Hired, runTurn, type Stage, type Turn, type TurnOrder } from "./turn.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -39,6 +39,17 @@ export interface Bench {
   close(): Promise<void>;
 }
 
+/** In scope, only what is certainly a by-product may be left out of the agent's work. */
+function notTheAgents({ created, modified, isRed }: Rewrites, whyNot: (path: string) => string | undefined): Rewrites {
+  const isOutOfScope = (path: string): boolean => whyNot(path.endsWith("/") ? `${path}file` : path) !== undefined;
+  const isItemised = (path: string): boolean =>
+    path.endsWith("/") && created.some((other) => other !== path && other.startsWith(path));
+  return {
+    created: created.filter((path) => isOutOfScope(path) || (path.endsWith("/") ? !isItemised(path) : !isRed)),
+    modified: modified.filter(([path]) => isOutOfScope(path) || !isRed),
+  };
+}
+
 export async function openBench(workspace: Workspace, order: BenchOrder): Promise<Bench> {
   const { site } = workspace;
   const { parent, scope, hired } = order;
@@ -51,7 +62,7 @@ export async function openBench(workspace: Workspace, order: BenchOrder): Promis
   const mayAddDependencies = paths.some((path) => isManifest(path) && !isFixture(path) && !whyNot(path));
   const conversations = hired.agent.conversations && `${HOME}/${hired.agent.conversations}`;
   const sessionFiles = Object.entries((conversations && order.conversation) || {});
-  const rewrites = [prepared.rewrites, ...order.rewrites];
+  const rewrites = [prepared.rewrites, ...order.rewrites].map((each) => notTheAgents(each, whyNot));
   const patch = order.patch?.length ? order.patch : undefined;
   let stage: Stage = {
     view: await site.sandbox.view(footing.layer, { shared: true }),

@@ -1,14 +1,12 @@
-import { createHash, randomUUID } from "node:crypto";
-import { mkdir } from "node:fs/promises";
+import { createHash } from "node:crypto";
 import { join } from "node:path";
 import * as z from "zod";
-import { objectsOf, objectsSince, packOf } from "../git/packs.ts";
-import { changesBetween, type Entry, listTree } from "../git/trees.ts";
-import type { Layer } from "../sandbox/types.ts";
-import { Fault } from "../task/fault.ts";
+import { objectsOf, packOf } from "../git/packs.ts";
+import type { Entry } from "../git/trees.ts";
+import { BrokenBase } from "../task/fault.ts";
 import type { Sha } from "../task/task.ts";
 import { elapsed, short, tail } from "../task/words.ts";
-import { type Job, OBJECTS, type Rewrites, SURVEY } from "./inside/protocol.ts";
+import { OBJECTS, type Rewrites, SURVEY } from "./inside/protocol.ts";
 import { type InstallInputs, installInputs } from "./install-only.ts";
 import { describeExit, type Ran, runJob, succeeded } from "./job.ts";
 import { type Cached, findLayer, keepLayer } from "./layer-cache.ts";
@@ -29,9 +27,6 @@ export type Prepared = Omit<Cached, "objects"> & {
   isInstallInput: InstallInputs | undefined;
 };
 
-/** How a sandbox comes to stand on a commit: a layer, and what is still to be laid over it. */
-export type Footing = { layer: Layer; lay?: Job["lay"]; pack?: Buffer | undefined };
-
 const Survey = z.object({ created: z.array(z.string()), modified: z.array(z.tuple([z.string(), z.string()])) });
 
 export async function readSurvey(out: string): Promise<Rewrites> {
@@ -39,9 +34,8 @@ export async function readSurvey(out: string): Promise<Rewrites> {
   return survey.kind === "read" ? survey.value : { created: [], modified: [] };
 }
 
-export async function prepare(site: Site, base: Sha): Promise<Prepared> {
+export async function prepare(site: Site, base: Sha, tree: Map<string, Entry>): Promise<Prepared> {
   const { contract, repository, sandbox } = site;
-  const tree = await listTree(repository, base);
   const inputs = await installInputs(contract.setup, tree, repository);
   const content = inputs ? [...tree].filter(([path]) => inputs(path)) : await repository.treeOf(base);
   const week = Math.floor(Date.now() / LAYER_LIFE_MS);
@@ -84,7 +78,8 @@ async function build(site: Site, base: Sha, key: string): Promise<Cached> {
       collect: readSurvey,
     });
     if (!succeeded(ran.exit)) {
-      throw new Fault(
+      throw new BrokenBase(
+        base,
         `setup failed on the base ${short(base)} (${describeExit(ran.exit, SETUP_TIMEOUT_MS)}): ${setup}\n${tail(ran.output.trim(), 2000)}`,
         {
           remedy:
@@ -126,58 +121,4 @@ export function adviceOn(
   if (hosts.refused.length > 0)
     return `The sandbox refused ${hosts.refused.join(", ")}. If that is the cause, add it to sandbox.network.`;
   return undefined;
-}
-
-/** The commit over the prepared layer, with no `setup` run for it. */
-export async function overPrepared(site: Site, prepared: Prepared, commit: Sha): Promise<Footing> {
-  if (commit === prepared.commit) return { layer: [prepared.files] };
-  const { repository } = site;
-  const own =
-    commit === prepared.base
-      ? []
-      : await objectsSince(repository, prepared.base, commit, await repository.treeOf(commit));
-  return {
-    layer: [prepared.files],
-    lay: { commit },
-    pack: await packOf(repository, [...new Set([...prepared.missing, ...own])]),
-  };
-}
-
-export function headLayers(site: Site): string {
-  return join(site.scratch, "heads");
-}
-
-/** A check must never see what was built from other source, so `setup` runs again unless it provably need not. */
-export async function footingOn(
-  site: Site,
-  prepared: Prepared,
-  commit: Sha,
-): Promise<Footing | { failedSetup: Ran<unknown> }> {
-  const { setup, sandbox } = site.contract;
-  const isFresh = async (): Promise<boolean> =>
-    !(await changesBetween(site.repository, prepared.base, commit)).some(
-      ({ path }) => prepared.isInstallInput?.(path) ?? true,
-    );
-  const [footing, fresh] = await Promise.all([
-    overPrepared(site, prepared, commit),
-    setup === undefined || commit === prepared.base || isFresh(),
-  ]);
-  if (fresh || setup === undefined) return footing;
-
-  site.log.say(`Running setup on ${short(commit)}.`);
-  const view = await site.sandbox.view(footing.layer);
-  try {
-    const ran = await runJob(site, view, {
-      job: { lay: { commit, afresh: prepared.rewrites }, run: { command: setup, env: {} } },
-      inputs: { [OBJECTS]: footing.pack },
-      proxy: { hosts: [...prepared.hosts, ...sandbox.network] },
-      timeoutMs: SETUP_TIMEOUT_MS,
-      collect: async () => undefined,
-    });
-    if (!succeeded(ran.exit)) return { failedSetup: ran };
-    await mkdir(headLayers(site), { recursive: true });
-    return { layer: await view.freeze(join(headLayers(site), randomUUID())) };
-  } finally {
-    await view.discard();
-  }
 }

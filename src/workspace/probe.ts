@@ -78,7 +78,7 @@ export function startFault(site: Site, { unstarted, output, refusedHosts, sha }:
   const [what, usual] = output.includes("sandbox.reset failed")
     ? ["sandbox.reset fails", "Check that command, and that the services of sandbox.ports are up."]
     : ["The app does not start", "Check app.start and app.url in the contract, or raise app.timeout."];
-  return new Fault(`${what} on the base ${short(sha)}:\n${output}`, {
+  return new BrokenBase(sha, `${what} on the base ${short(sha)}:\n${output}`, {
     remedy: adviceOn(site, { output, hosts: { used: [], refused: refusedHosts } }) ?? usual,
   });
 }

@@ -7,15 +7,16 @@ import { type Goal, usesItem } from "../contract/schema.ts";
 import type { Scope } from "../contract/scope.ts";
 import { executedFiles } from "../contract/scripts.ts";
 import { millis } from "../contract/values.ts";
-import { readBlobs } from "../git/trees.ts";
+import { type Entry, listTree, readBlobs } from "../git/trees.ts";
 import type { Sha } from "../task/task.ts";
 import { short } from "../task/words.ts";
 import { type Bench, type BenchOrder, openBench } from "./bench.ts";
 import type { Run, Trial } from "./check.ts";
+import { footingOn, headLayers } from "./footing.ts";
 import { JUNIT, OBJECTS, type Rewrites } from "./inside/protocol.ts";
 import { type Order, runJob } from "./job.ts";
 import { readJson } from "./outputs.ts";
-import { footingOn, headLayers, type Prepared, prepare, readSurvey } from "./prepare.ts";
+import { type Prepared, prepare, readSurvey } from "./prepare.ts";
 import type { Site } from "./site.ts";
 
 const JUnit = z.array(z.string());
@@ -77,7 +78,11 @@ export class Workspace {
   }
 
   prepare(base: Sha): Promise<Prepared> {
-    return this.once(`prepared ${base}`, () => prepare(this.site, base));
+    return this.once(`prepared ${base}`, async () => prepare(this.site, base, await this.#tree(base)));
+  }
+
+  #tree(base: Sha): Promise<Map<string, Entry>> {
+    return this.once(`tree ${base}`, () => listTree(this.site.repository, base));
   }
 
   async footing(base: Sha, commit: Sha): ReturnType<typeof footingOn> {
@@ -89,7 +94,7 @@ export class Workspace {
   scope(base: Sha, goal: Goal, items: readonly string[]): Promise<Scope> {
     const { contract, repository } = this.site;
     return this.once(JSON.stringify(["scope", base, goal, items]), async () => {
-      const { tree } = await this.prepare(base);
+      const tree = await this.#tree(base);
       const read = async (path: string): Promise<string> =>
         tree.get(path)?.mode === "160000" ? "" : String(await readBlobs(repository, [tree.get(path)?.blob ?? ""]));
       const commands = [contract.setup ?? "", ...goal.verify.map((verify) => verify.run)];

@@ -1,6 +1,8 @@
 // `npm run bench` runs every section, and `npm run bench -- idle gate` only those.
+
 import { cpus, totalmem } from "node:os";
 import setup from "../rig/global-setup.ts";
+import { acceptance } from "./acceptance.ts";
 import { commands } from "./commands.ts";
 import { gate } from "./gate/index.ts";
 import { idle } from "./idle.ts";
@@ -9,7 +11,7 @@ import { plan } from "./plan.ts";
 import { proxy } from "./proxy.ts";
 import { large, small } from "./try.ts";
 
-const SECTIONS: Record<string, Section> = { idle, small, large, plan, commands, proxy, gate };
+const SECTIONS: Record<string, Section> = { idle, small, large, plan, commands, proxy, acceptance, gate };
 
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SECTIONS);
 const unknown = wanted.filter((name) => !(name in SECTIONS));

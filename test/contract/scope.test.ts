@@ -9,6 +9,11 @@ test.each([
   [["src"], "src/a/b.js", true],
   [["src"], "srcs/a.js", false],
   [["src/**"], "src/.hidden", true],
+  [["packages/*/src"], "packages/a/src/x.ts", true],
+  [["src"], "src/app/commands/setup.py", true],
+  [["docs"], "docs/agents.md", true],
+  [["**"], "setup.py", false],
+  [["**"], "unittest.py", false],
   [["src/*"], "src/a/b.js", false],
   [["src/**", "!src/gen"], "src/gen/a.js", false],
   [["!**/gen", "src/**"], "src/gen/a.js", false],
@@ -53,7 +58,7 @@ test.each([
   const files: Record<string, string> = {
     "package.json": JSON.stringify({ scripts }),
     "scripts/test.sh": "python3 scripts/inner.py src/a.js\nnpm test",
-    Makefile: "check:\n\t@python3 scripts/inner.py\n",
+    Makefile: "run:\n\tnode src/a.js\n\ncheck: inner\n\t@echo done\ninner:\n\t@python3 scripts/inner.py\n",
     ...Object.fromEntries(
       ["scripts/lint.js", "scripts/inner.py", "scripts/prepare.js", "setup.js", "src/a.js"].map((path) => [path, ""]),
     ),

@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { gitIn, startProduct, writeFiles } from "../rig/product.ts";
 import { ADD_TEST, EDIT, FIX, issueBody, report } from "../rig/sample.ts";
 import { has } from "../rig/tools.ts";
-import { ENGINES, folder, noSandbox, project, world } from "../rig/world.ts";
+import { CONTRACT, contractWith, ENGINES, folder, noSandbox, project, world } from "../rig/world.ts";
 
 const names = (git: ReturnType<typeof gitIn>, branch: string) =>
   git("diff", "--name-only", "--no-renames", "-z", "HEAD", branch).split("\0").slice(0, -1);
@@ -171,6 +171,53 @@ describe.skipIf(noSandbox)("moving the change", () => {
     const tried = await attempt(issueBody(`${FIX}\n${verify}`));
     expect(tried.outcome).toBe("draft");
     expect(names(git, tried.branch)).toEqual(["src/cart.js", "test/cart.test.js"]);
+  });
+
+  test("a fix that a red verify would itself write is kept, and so are files in a folder that it made", async () => {
+    const verify =
+      "mkdir -p test/golden; touch test/golden/made; cp src/cart.js src/copy.js; git diff --exit-code src/copy.js";
+    const { git, attempt } = project(
+      {
+        goal: { issues: undefined, task: "Refresh the copy.", verify },
+        agent: { command: "cp src/cart.js src/copy.js; mkdir -p test/golden; touch test/golden/mine" },
+      },
+      { "src/copy.js": "" },
+    );
+    expect(names(git, (await attempt(undefined)).branch)).toEqual(["src/copy.js", "test/golden/mine"]);
+  });
+
+  test("a setup that cannot run over its own result does not fail the change", async () => {
+    expect((await project({ setup: "mkdir ~/tool" }).attempt(issueBody(FIX))).outcome).toBe("draft");
+  });
+
+  test("interrupted work moves on when the contract has outgrown its base, with its ignored files", async () => {
+    const { github, issue, run, start, changed } = await world({}, { ".gitignore": "*.log\n" });
+    issue(
+      `if test -e test/a.log; then\n${ADD_TEST}\nelse ${EDIT}; touch test/a.log; git add -f test/a.log; echo EDITED; sleep 1000; fi`,
+    );
+    const first = start(["run"]);
+    await first.until(/EDITED/);
+    first.child.kill("SIGTERM");
+    await first.finished;
+    github.commit("main", { "check.sh": "node --test", [CONTRACT]: contractWith({ goal: { verify: "sh check.sh" } }) });
+    expect((await run()).code).toBe(0);
+    expect([github.pulls[0].labels, changed(github.pulls[0])]).toEqual([
+      ["nightloop"],
+      ["src/cart.js", "test/a.log", "test/cart.test.js"],
+    ]);
+  });
+
+  test("a person's push to a branch whose base the contract has outgrown is parked, and the loop goes on", async () => {
+    const { github, issue, run } = await world();
+    issue(FIX);
+    await run();
+    github.commit("main", { "setup.sh": "", [CONTRACT]: contractWith({ setup: "sh setup.sh" }) });
+    github.commit(github.pulls[0].head, { "src/more.js": "" });
+    expect((await run()).code).toBe(0);
+    expect(github.pulls[0]).toMatchObject({
+      labels: expect.arrayContaining(["parked:could-not-check"]),
+      body: expect.stringContaining("merge the default branch"),
+    });
   });
 
   test("beside a submodule edits work, and edits to it are parked", async () => {

@@ -9,7 +9,7 @@ const MOST_CHARACTERS = 400_000;
 export type IssueText = { title: string; body: string; comments: readonly { author: string; body: string }[] };
 
 /** The comments must be those of people with write access. The latest that has criteria outranks the body. */
-export function briefOfIssue(issue: IssueText, goal: Pick<Goal, "stop">): Brief {
+export function briefOfIssue(issue: IssueText, goal: Pick<Goal, "stop"> & { pause?: Goal["pause"] }): Brief {
   const whole = visibleText(issue.body).trim();
   const text = clip(whole, MOST_CHARACTERS);
   const all = issue.comments
@@ -33,6 +33,7 @@ export function briefOfIssue(issue: IssueText, goal: Pick<Goal, "stop">): Brief 
     criteria,
     items: [],
     stop: goal.stop,
+    pauseWhen: goal.pause?.when,
     ...(cuts.length > 0 ? { trimmed: `To fit the agent's context, it was not shown ${cuts.join(" or ")}.` } : {}),
   };
 }

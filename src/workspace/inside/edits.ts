@@ -12,6 +12,10 @@ export type Edit = { path: string; stats: Stats | undefined; isNew: boolean; isS
 /** By-products that nobody means to commit, in projects that forgot to ignore them. */
 const LITTER = ["node_modules/", "__pycache__/", "*.pyc", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/"];
 
+const OUTPUT_FOLDER =
+  /(^|\/)(\.[^/]+|node_modules|venv|vendor|coverage|htmlcov|te?mp|dist|build|out|target|logs?|[^/]*(cache_*|reports?|results|\.egg-info))\/$/i;
+const MOST_ITEMISED = 500;
+
 type Tracked = Map<string, { mode: string; blob: string }>;
 
 export function statOf(path: string): Stats | undefined {
@@ -76,17 +80,25 @@ function changedSubmodules(tracked: Tracked): [path: string, digest: string][] {
   });
 }
 
+/** An agent may have its own files to add to a folder that a command made, unless that is plainly one of output. */
+function filesToItemise(git: Git, path: string): string[] {
+  if (!path.endsWith("/") || OUTPUT_FOLDER.test(path)) return [];
+  const files = fields(git(["ls-files", "-z", "--others", "--exclude-standard", "--", `:(literal)${readable(path)}`]));
+  return files.length <= MOST_ITEMISED ? files : [];
+}
+
 /** Files written again with the same bytes count too: built from changed source, they would differ. */
 export function survey(since: number): Rewrites {
   const { git } = freshGit(laidCommit() ?? "");
   const tracked = trackedFiles(git);
   const rows = status(git, "normal");
+  const created = rows.filter(({ code }) => code === "??").map(({ path }) => path);
   const touched = [...tracked]
     .filter(([path, { mode }]) => mode !== "160000" && (statOf(path)?.mtimeMs ?? 0) > since)
     .map(([path]) => path);
   const modified = new Set([...rows.filter(({ code }) => code !== "??").map(({ path }) => path), ...touched]);
   return {
-    created: rows.filter(({ code }) => code === "??").map(({ path }) => readable(path)),
+    created: [...created, ...created.flatMap((path) => filesToItemise(git, path))].map(readable),
     modified: [
       ...[...modified].map((path): [string, string] => [path, digestOf(path)]),
       ...changedSubmodules(tracked),

@@ -88,4 +88,20 @@ export function applyCheckpoint(): void {
   git(["apply", "--cached", "--whitespace=nowarn"], patch);
   const tree = git(["write-tree"]).trim();
   update(git, laidCommit() ?? "", tree, []);
+  // So that new files show in the agent's `git diff`, and ignored ones that it forced in are captured again.
+  const added = git([
+    "diff-tree",
+    "-r",
+    "-z",
+    "--name-only",
+    "--no-renames",
+    "--diff-filter=A",
+    laidCommit() ?? "",
+    tree,
+  ]);
+  if (added)
+    gitWith({ GIT_LITERAL_PATHSPECS: "1" })(
+      ["add", "--intent-to-add", "--force", "--pathspec-file-nul", "--pathspec-from-file=-"],
+      added,
+    );
 }

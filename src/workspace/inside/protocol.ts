@@ -38,10 +38,12 @@ export type Seen = { unstarted?: "app" | "browser"; console: string[]; failedReq
 
 /** What `setup` and `verify` do to the work tree by themselves. */
 export type Rewrites = {
-  /** Untracked files, and folders with a trailing slash. */
+  /** Untracked files, and folders with a trailing slash. A small folder's files are listed as well. */
   created: string[];
   /** Tracked paths, each with the digests that it has been seen to take. */
   modified: [path: string, digest: string][];
+  /** The command failed, so what it wrote may be the very fix: it has checked that generated files are current. */
+  isRed?: boolean;
 };
 
 /** What an agent's edits are measured against. */
