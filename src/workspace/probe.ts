@@ -4,7 +4,7 @@ import * as z from "zod";
 import { millis } from "../contract/values.ts";
 import { type Mount, TOOLS } from "../sandbox/types.ts";
 import type { Probe } from "../task/evidence.ts";
-import { Fault } from "../task/fault.ts";
+import { BrokenBase, Fault } from "../task/fault.ts";
 import type { Sha } from "../task/task.ts";
 import { short } from "../task/words.ts";
 import { checkOf } from "./check.ts";
