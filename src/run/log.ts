@@ -1,6 +1,7 @@
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
+import { keyBodyHider } from "../secrets/private-keys.ts";
 import type { Scanner } from "../secrets/scanner.ts";
 import type { Log } from "../task/log.ts";
 import { clip } from "../task/words.ts";
@@ -19,13 +20,12 @@ export class TaskLog implements Log {
   readonly path: string;
   readonly #scanner: Scanner;
   readonly #show: (line: string) => void;
+  readonly #hideKeys = keyBodyHider();
   #waiting: Entry[] = [];
   #waitingCharacters = 0;
   #written = 0;
   #shown = 0;
   #dropped = 0;
-  /** How many more lines to hide as the body of a private key, whose end may be in a later batch. */
-  #keyLines = 0;
   #draining: Promise<void> = Promise.resolve();
   #timer: NodeJS.Timeout | undefined;
 
@@ -64,16 +64,15 @@ export class TaskLog implements Log {
     // Our own few lines have no such prefix, and always get through.
     const isOurs = shown && !line.startsWith("  | ");
     if (!isOurs && (this.#waitingCharacters > MOST_WAITING || this.#written > MOST_FILE_CHARACTERS)) {
+      // A key whose first line is dropped is still a key.
+      this.#hideKeys(line);
       this.#dropped++;
       return;
     }
     if (this.#dropped > 0)
       this.#waiting.push({ text: `[${this.#dropped} lines were dropped here: too much output]`, shown: false });
     this.#dropped = 0;
-    const isKeyBody = this.#keyLines-- > 0 && /[\w+/=]{16,}\W*$/.test(line.slice(-100));
-    if (/-----BEGIN [A-Z ]*PRIVATE KEY/.test(line)) this.#keyLines = 120;
-    if (/-----END [A-Z ]*PRIVATE KEY/.test(line)) this.#keyLines = 0;
-    const text = isKeyBody ? "[redacted]" : stripVTControlCharacters(line).replace(/[^\P{Cc}\t]/gu, " ");
+    const text = this.#hideKeys(stripVTControlCharacters(line).replace(/[^\P{Cc}\t]/gu, " "));
     this.#waiting.push({ text, shown: shown && (isOurs || this.#shown++ < MOST_SHOWN_LINES) });
     this.#waitingCharacters += text.length + 64;
     this.#timer ??= setTimeout(() => void this.flush(), FLUSH_MS);

@@ -1,6 +1,7 @@
 import { lintSource } from "@secretlint/core";
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
 import { spellings } from "../task/spellings.ts";
+import { privateKeysIn } from "./private-keys.ts";
 
 export type Secret = {
   from: number;
@@ -29,20 +30,41 @@ const RULES = rules
 const SAMPLE_HOST =
   /@(localhost|127\.0\.0\.1|[\w-]+|([\w.-]+\.)?(example(\.(com|org|net))?|test|invalid|local|localhost))(?![\w.-])/i;
 
+/** secretlint's time is quadratic in what it finds, and it indexes every line, so it reads a window at a time. */
+const WINDOW = 64_000;
+/** On each side of a window: more than any rule looks behind, and more than the longest thing one matches. */
+const MARGIN = { before: 300, after: 11_000 };
+
+/** What has a credential's shape and begins in the window at `start`. */
+async function shapesFrom(text: string, start: number): Promise<Secret[]> {
+  const first = Math.max(0, start - MARGIN.before);
+  // Without the newline secretlint would drop a byte order mark, and every range would be out by one.
+  const content = `\n${text.slice(first, start + WINDOW + MARGIN.after)}`;
+  const { messages } = await lintSource({
+    source: { content, filePath: "text", contentType: "text" },
+    options: { noPhysicFilePath: true, config: { rules: RULES } },
+  });
+  const isSample = ({ ruleId, range }: (typeof messages)[number]): boolean =>
+    /basicauth|connection-string/.test(ruleId) && SAMPLE_HOST.test(content.slice(...range));
+  return messages
+    .filter((message) => !isSample(message))
+    .map(({ range: [from, to], messageId: kind }) => ({
+      from: first + from - 1,
+      to: first + to - 1,
+      kind,
+      ours: false,
+    }))
+    .filter(({ from }) => from >= start && from < start + WINDOW);
+}
+
 export function openScanner(ours: () => readonly string[]): Scanner {
   async function find(text: string): Promise<Secret[]> {
-    const source = { content: text, filePath: "text", contentType: "text" } as const;
-    const { messages } = await lintSource({ source, options: { noPhysicFilePath: true, config: { rules: RULES } } });
-    const shaped = messages
-      .filter(
-        ({ ruleId, range }) => !(/basicauth|connection-string/.test(ruleId) && SAMPLE_HOST.test(text.slice(...range))),
-      )
-      .map(({ range: [from, to], messageId }) => ({ from, to, kind: messageId, ours: false }));
-    const known = ours()
-
+    const found = ours()
       .flatMap(spellings)
-      .flatMap((value) => occurrences(text, value));
-    return [...known, ...shaped].sort((a, b) => a.from - b.from);
+      .map((value) => occurrences(text, value));
+    for (let start = 0; start < text.length; start += WINDOW) found.push(await shapesFrom(text, start));
+    found.push(privateKeysIn(text).map((range) => ({ ...range, kind: "PrivateKey", ours: false })));
+    return found.flat().sort((a, b) => a.from - b.from);
   }
 
   async function redact(text: string): Promise<string> {
