@@ -7,12 +7,18 @@ export interface Log {
 }
 
 const LONGEST_LINE = 1 << 20;
+const MOST_LINES = 1_000_000;
 
-/** Turns pieces of output into whole lines. An endless line is cut, so that memory stays flat. */
+/**
+ * Turns pieces of output into whole lines. An endless line is cut, so that memory stays flat, and so is an endless run
+ * of lines, which would keep the host too busy to renew its lease.
+ */
 export function lineSplitter(onLine: (line: string) => void): { write(text: string): void; end(): void } {
   let partial = "";
+  let lines = 0;
   return {
     write(text: string): void {
+      if (lines > MOST_LINES) return;
       const pieces = text.split("\n");
       for (const [at, piece] of pieces.entries()) {
         if (partial.length < LONGEST_LINE) partial += piece;
@@ -20,6 +26,8 @@ export function lineSplitter(onLine: (line: string) => void): { write(text: stri
         onLine(partial.endsWith("\r") ? partial.slice(0, -1) : partial);
         partial = "";
       }
+      lines += pieces.length - 1;
+      if (lines > MOST_LINES) partial = "[The rest was dropped: too much output]";
     },
     end(): void {
       if (partial) onLine(partial);
