@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { type Contract, goalNamed } from "../contract/schema.ts";
 import type { RefUpdate, Refusal } from "../git/remote.ts";
 import { writeRecord } from "../ledger/records.ts";
@@ -5,7 +6,7 @@ import { capHold, dollarsLeftToday, slotsTaken, spendingHold } from "../plan/lim
 import { messageOf } from "../task/fault.ts";
 import { Interruption } from "../task/interruption.ts";
 import { type Ledger, taskIn, withSpend, withTask } from "../task/ledger.ts";
-import { branchOf, isLeased, isSameTask, recordRefOf, type Task } from "../task/task.ts";
+import { branchOf, isLeased, isSameTask, recordRefOf, type Spent, type Task } from "../task/task.ts";
 import type { Saving } from "./keeper.ts";
 import type { Loop } from "./loop.ts";
 import type { Observation } from "./observe.ts";
@@ -15,6 +16,11 @@ import { pushFault } from "./push-fault.ts";
 type Also = (ledger: Ledger) => Ledger;
 export type Leasing = Pick<Loop, "id" | "store" | "remote" | "leaseMs" | "say" | "stop">;
 
+/** Given the task as the ledger has it, with its lease renewed and its spend brought up to date. */
+type Change = (task: Task, ledger: Ledger) => Task | undefined;
+
+const NOTHING_ELSE: Also = (ledger) => ledger;
+
 /** A run's hold on a task. Every save renews it, and none lands once another run has taken it. */
 export class Lease {
   task: Task;
@@ -22,97 +28,88 @@ export class Lease {
   ledger: Ledger;
   readonly #loop: Leasing;
   readonly #renewal: NodeJS.Timeout;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
+  /** Money is gone whether or not its save lands, so every later swap carries it. */
+  #spent: Spent;
 
   constructor(loop: Leasing, ledger: Ledger, task: Task) {
     this.task = task;
     this.ledger = ledger;
     this.#loop = loop;
+    this.#spent = task.spent;
     this.#renewal = setInterval(() => {
-      if ((this.task.lease?.until ?? 0) - Date.now() > loop.leaseMs / 2) return;
+      if (isLeased(this.task, Date.now() + loop.leaseMs / 2) || this.#inTurn.activeCount > 0) return;
       this.save({}).catch((error) => loop.say(`The lease was not renewed: ${messageOf(error)}`));
     }, loop.leaseMs / 10).unref();
   }
 
-  save({ task: changes, record, branch }: Saving, also: Also = (ledger) => ledger): Promise<Refusal | undefined> {
+  save({ task: changes, record, branch }: Saving, also = NOTHING_ELSE): Promise<Refusal | undefined> {
     return this.#inTurn(async () => {
-      const { remote, leaseMs } = this.#loop;
-      const next: Task = { ...this.task, ...changes };
-      const refs: RefUpdate[] = branch ? [{ ref: `refs/heads/${branchOf(next)}`, ...branch }] : [];
-      if (record) {
-        next.record = await writeRecord(remote.repository, record);
-        refs.push({ ref: recordRefOf(next), from: "any", to: next.record });
-      }
-      const cost = next.spent.dollars - this.task.spent.dollars;
-      next.lease &&= { ...next.lease, until: Date.now() + leaseMs, reserved: Math.max(0, next.lease.reserved - cost) };
-      return this.#swap(
-        (ledger) => also(withSpend(withTask(ledger, next.id, next), next.goal, cost, Date.now())),
-        refs,
-      );
+      this.#spent = changes?.spent ?? this.#spent;
+      const commit = record && (await writeRecord(this.#loop.remote.repository, record));
+      const refs: RefUpdate[] = branch ? [{ ref: `refs/heads/${branchOf(this.task)}`, ...branch }] : [];
+      if (commit) refs.push({ ref: recordRefOf(this.task), from: "any", to: commit });
+      return this.#swap((task) => ({ ...task, ...changes, record: commit ?? task.record }), also, refs);
     });
+  }
+
+  /** For what no swap can guard. After a stall the task may be another run's, and then this throws. */
+  async confirm(): Promise<void> {
+    if (!isLeased(this.task, Date.now())) await this.save({});
   }
 
   async reserve(contract: Contract, dollars: number): Promise<number> {
     // Sums of prices carry rounding, which must not cost a push or read as a limit.
     const isCovered = (): boolean => (this.task.lease?.reserved ?? 0) >= dollars - 1e-9;
-    if (isCovered()) return dollars;
     let why: string | undefined;
-    await this.#inTurn(() =>
-      this.#swap((ledger) => {
-        const { amount, hold } = reservation(
-          contract,
-          withTask(ledger, this.task.id, { ...this.task, lease: undefined }),
-          this.task,
-          dollars,
-        );
-        why = hold;
-        return withTask(ledger, this.task.id, {
-          ...this.task,
-          lease: this.task.lease && { ...this.task.lease, reserved: amount },
-        });
-      }),
-    );
+    const reserving: Change = (task, ledger) => {
+      const { amount, hold } = reservation(contract, withTask(ledger, task.id, undefined), task, dollars);
+      why = hold;
+      return { ...task, lease: task.lease && { ...task.lease, reserved: amount } };
+    };
+    if (!isCovered()) await this.#inTurn(() => this.#swap(reserving));
+    await this.confirm();
     if (why !== undefined) throw new Interruption(why);
     return isCovered() ? dollars : (this.task.lease?.reserved ?? 0);
   }
 
   /** A task on which nothing was done is forgotten, so that its issue is as eligible as before. */
-  async release(changes: Partial<Task> = {}, also: Also = (ledger) => ledger): Promise<void> {
+  async release(changes: Partial<Task> = {}, also = NOTHING_ELSE): Promise<void> {
     clearInterval(this.#renewal);
-    const refusal = await this.#inTurn(() => {
-      const { id, progress, record, crashes, pull } = this.task;
+    const releasing: Change = (task) => {
+      const { progress, record, crashes, pull } = task;
       const isUntouched = progress.at === "attempting" && record === undefined && pull === undefined && crashes === 0;
-      return this.#swap((ledger) =>
-        also(withTask(ledger, id, isUntouched ? undefined : { ...this.task, ...changes, lease: undefined })),
-      );
-    });
+      return isUntouched ? undefined : { ...task, ...changes, lease: undefined };
+    };
+    const refusal = await this.#inTurn(() => this.#swap(releasing, also));
     if (refusal) throw pushFault(refusal, "the ledger");
   }
 
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const next = this.#queue.then(work, work);
-    this.#queue = next;
-    return next;
-  }
-
-  async #swap(change: Also, refs: RefUpdate[] = []): Promise<Refusal | undefined> {
-    const { store, id: run } = this.#loop;
-    const { id } = this.task;
-    const result = await store.swap(
-      (ledger) => (taskIn(ledger, id)?.lease?.run === run ? change(ledger) : undefined),
-      refs,
-    );
+  async #swap(change: Change, also = NOTHING_ELSE, refs: RefUpdate[] = []): Promise<Refusal | undefined> {
+    const { store, id: run, leaseMs } = this.#loop;
+    const { id, goal } = this.task;
+    let written: Task | undefined;
+    const result = await store.swap((before) => {
+      // Not `this.task`: a save that seemed to fail may have landed, and must not be undone.
+      const stored = taskIn(before, id);
+      if (stored?.lease?.run !== run) return undefined;
+      const now = Date.now();
+      const cost = this.#spent.dollars - stored.spent.dollars;
+      const lease = { ...stored.lease, until: now + leaseMs, reserved: Math.max(0, stored.lease.reserved - cost) };
+      const ledger = withSpend(before, goal, cost, now);
+      written = change({ ...stored, spent: this.#spent, lease }, ledger);
+      return also(withTask(ledger, id, written));
+    }, refs);
     if (result.kind === "refused") return result.refusal;
-    if (result.kind === "declined") {
+    // A lost reply can come back with a later ledger, in which the task is already another run's.
+    if (result.kind === "declined" || (written?.lease && taskIn(result.ledger, id)?.lease?.run !== run)) {
       clearInterval(this.#renewal);
       const lost = new Interruption(`Another run has taken over ${id}.`);
       this.#loop.stop(lost);
       throw lost;
     }
     this.ledger = result.ledger;
-    // A lost reply can come back with a later ledger, in which the task is already another run's.
-    const stored = taskIn(result.ledger, id);
-    if (stored && (stored.lease?.run ?? run) === run) this.task = stored;
+    this.task = written ?? this.task;
     return undefined;
   }
 }

@@ -8,7 +8,7 @@ import { applyUpdates, reconcile } from "../plan/reconcile.ts";
 import { Fault } from "../task/fault.ts";
 import { EMPTY_LEDGER, type Ledger } from "../task/ledger.ts";
 import { refText, type Snapshot } from "../task/snapshot.ts";
-import { branchOf } from "../task/task.ts";
+import { branchOf, type Sha } from "../task/task.ts";
 import type { Loop } from "./loop.ts";
 import { hasDied } from "./process.ts";
 
@@ -75,8 +75,12 @@ export async function lookUp({ github }: Loop, snapshot: Snapshot, unknowns: rea
   const logins = new Set(unknowns.flatMap((each) => each.logins).filter((login) => !snapshot.writers.has(login)));
   const blockers = new Map(unknowns.flatMap((each) => each.blockers).map((ref) => [refText(ref), ref]));
   await pLimit(4).map(logins, async (login) => snapshot.writers.set(login, await github.canWrite(login)));
+  if (blockers.size === 0) return;
   for (const [ref, state] of await github.blockerStates([...blockers.values()])) snapshot.blockers.set(ref, state);
 }
+
+/** A run observes again after every step, and the contract seldom changes. */
+let parsed: { blob: Sha; contract: Contract } | undefined;
 
 function contractOf({ contract, defaultBranch }: Snapshot): Contract {
   if (!contract)
@@ -84,5 +88,7 @@ function contractOf({ contract, defaultBranch }: Snapshot): Contract {
       remedy: "Commit a contract to the default branch. The README has one to start from.",
     });
   if (contract.text === undefined) throw contractTooLarge(contract.path);
-  return parseContract(contract.text, contract.path);
+  if (parsed?.blob !== contract.blob)
+    parsed = { blob: contract.blob, contract: parseContract(contract.text, contract.path) };
+  return parsed.contract;
 }
