@@ -10,7 +10,7 @@ export function askModel(who: string) {
     max_tokens: 9,
     messages: [{ role: "user", content: who }],
   });
-  return `node -e 'fetch(process.env.ANTHROPIC_BASE_URL + "/v1/messages", { method: "POST", body: process.argv[1] }).then((reply) => reply.text())' '${body}'`;
+  return `node -e 'fetch(process.env.ANTHROPIC_BASE_URL + "/v1/messages", { method: "POST", body: process.argv[1] }).then((reply) => reply.text()).then(console.log)' '${body}'`;
 }
 
 /** What the verifier does: its script passes only once quantities count. */
