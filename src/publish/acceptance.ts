@@ -12,7 +12,10 @@ export type LinkTo = (path: string) => string;
 function gistOf({ output }: Probe): string {
   const [own = ""] = output.split("The app's output:");
   const thrown = /^\w*Error(?: \[\w+\])?: (.*?)(?:^ +at |$(?![\s\S]))/ms.exec(own)?.[1];
-  return thrown?.replace(/^(\+ actual - expected| *\^|Call log:.*)$/gms, "") ?? own.trim().split("\n").at(-1) ?? "";
+  if (thrown === undefined) return own.trim().split("\n").at(-1) ?? "";
+  const [first = ""] = thrown.split("\n");
+  // An assertion with no message of its own gives the two values after a colon.
+  return first.endsWith(":") ? thrown.replace(/^(\+ actual - expected| *\^)$/gm, "") : first;
 }
 
 function cellOf(probe: Probe, isHead: boolean, room: Room): string {

@@ -12,7 +12,7 @@ export function glanceAt(evidence: Evidence): string | undefined {
   const passing = criteria.filter((each) => each.head?.result === "pass").length;
   const facts = [
     verify.length > 0 && "verify passes",
-    proof && (proof.check.weak ? "**the proof is weak**" : "a check fails without the change"),
+    proof && (proof.check.weak ? "**the proof is weak**" : "the proof holds"),
     criteria.length > 0 && `${passing} of ${plural(criteria.length, "criterion passes", "criteria pass")}`,
     hunks?.unnoticed.length && `**${plural(hunks.unnoticed.length, "hunk")} that no test holds**`,
     `${plural(evidence.size.lines, "line")} in ${plural(files.length, "file")}`,
