@@ -42,6 +42,9 @@ export async function compare(workspace: Workspace, commits: Commits, trial: Tri
     return { check: { ...(await checkOf(workspace.site, runs, commit, trial, where)), counts, weak }, tally };
   }
 
+  // Lanes are taken in the order below, which starts first the run that may have to be repeated.
+  const mixes = [commits.head, commits.newTests, commits.oldTests].filter((commit) => commit !== undefined);
+  await Promise.all(mixes.map((commit) => workspace.footing(commits.base, commit)));
   const head = read(commits.head, "the head", trial, false);
   const [onHead, base, newTests, oldTests] = await Promise.all([
     head,

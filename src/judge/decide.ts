@@ -157,7 +157,9 @@ function acceptanceRule({ acceptance }: Evidence): Finding[] {
       {
         rule: "acceptance",
         reason: "criteria-failed",
-        text: "The app starts on the base and does not start with this change.",
+        text: appFailure.output.includes("sandbox.reset failed")
+          ? "sandbox.reset works on the base and fails with this change."
+          : "The app starts on the base and does not start with this change.",
       },
     ];
   if (stage === "skipped") return [hold("The criteria could not be checked.")];

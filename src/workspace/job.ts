@@ -102,7 +102,8 @@ export async function runJob<T>(site: Site, view: View, order: Order<T>): Promis
     order.onStart?.({ out, proxy, began: () => began });
     const exit = await view.run({
       argv: [`${TOOLS}/node`, `${IN}/${PROGRAM}`],
-      env: {},
+      // Node takes longer to load these than to start, and with no way out there is nothing to trust.
+      env: proxy || ports.length > 0 ? {} : { NODE_EXTRA_CA_CERTS: "" },
       path: [IN],
       mounts,
       stdin: JSON.stringify(job),

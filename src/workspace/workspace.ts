@@ -41,7 +41,7 @@ export class Workspace {
   readonly #lanes = {
     checks: pLimit(Math.max(2, availableParallelism() >> 1)),
     // A browser check spends most of its time waiting.
-    probes: pLimit(Math.min(8, Math.max(4, availableParallelism()))),
+    probes: pLimit(Math.min(8, Math.max(6, availableParallelism()))),
     // Services are shared, so checks that use them take turns.
     services: pLimit(1),
   };
