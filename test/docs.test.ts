@@ -7,6 +7,7 @@ import { parseContract } from "../src/contract/parse.ts";
 import { Reason } from "../src/task/task.ts";
 import { yamlBlocks } from "./rig/docs.ts";
 import { ROOT } from "./rig/product.ts";
+import { contractText } from "./rig/sample.ts";
 
 const read = (path: string) => readFileSync(join(ROOT, path), "utf8");
 const PAGES = [
@@ -21,9 +22,10 @@ const action = parse(read("action.yml"));
 test.each(PAGES)("every YAML example in %s is a contract, or a workflow that uses real inputs", (page) => {
   const unknownInputs = yamlBlocks(page).flatMap((block) => {
     const example = parse(block);
-    if ("goals" in example) parseContract(block, page);
-    // A fragment is a list of steps.
-    const jobs = Array.isArray(example) ? [{ steps: example }] : "goals" in example ? [] : Object.values(example.jobs);
+    const isWorkflow = Array.isArray(example) || "jobs" in example;
+    // A fragment is a list of steps, or some of a contract's top-level keys.
+    if (!isWorkflow) parseContract("goals" in example ? block : contractText(example), page);
+    const jobs = Array.isArray(example) ? [{ steps: example }] : Object.values(example.jobs ?? {});
     const steps = (jobs as { steps: { uses?: string; with?: object }[] }[]).flatMap((job) => job.steps);
     return steps
       .filter((step) => step.uses?.includes("/nightloop@"))
