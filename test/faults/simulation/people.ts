@@ -58,6 +58,7 @@ function command(author: string, text: string): Act {
 function commit(ref: string, quality: string, { git, hub }: Scene) {
   const [parent, path] = [git.refs.get(ref) as string, `src/person-${hub.nextNumber()}.txt`];
   git.refs.set(ref, git.commit([parent], { ...git.files(parent), [path]: git.blob(`${quality}\n`) }, path));
+  return path;
 }
 
 export const PEOPLE = {
@@ -78,7 +79,7 @@ export const PEOPLE = {
   edit: edit("maintainer"),
   outsiderEdit: edit("outsider"),
   push: onBranch((ref, scene) => commit(ref, scene.clock.pick(QUALITIES.slice(2)), scene)),
-  pushMain: (scene) => void commit(MAIN, "good", scene) ?? MAIN,
+  pushMain: (scene) => commit(MAIN, "good", scene),
   deleteBranch: onBranch((ref, { git }) => git.refs.delete(ref)),
   closePull: onPull((pull) => Object.assign(pull, { state: "closed", closedAt: Date.now() })),
   merge: onPull((pull, { git }) => {
