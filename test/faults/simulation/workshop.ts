@@ -39,6 +39,10 @@ class Simulated extends Workspace {
     return { base, tree: await listTree(this.site.repository, base) } as never;
   }
 
+  override async footing() {
+    return { layer: [] };
+  }
+
   override async execute<T>(base: string, commit: string, { job }: Order<T>) {
     const { clock, git, witness } = this.#setting;
     await clock.sleep(clock.random() * 20 * SECOND);
