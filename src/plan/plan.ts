@@ -68,6 +68,8 @@ export function plan(contract: Contract, snapshot: Snapshot, ledger: Ledger, now
 /** Interrupted tasks, then people's requests, then unjudged heads. Only a pause goes before all of them. */
 function planTasks({ contract, snapshot, ledger, now }: Facts, result: Plan): void {
   const [pauses, interrupted, requests, unjudged]: [Step[], Step[], Step[], Step[]] = [[], [], [], []];
+  // With no budget left, acceptance can end the run, and must not keep it from work that is free.
+  const unfunded: Step[] = [];
   for (const task of ledger.tasks.filter((each) => !each.closed && !isLeased(each, now))) {
     const { progress } = task;
     const goal = goalNamed(contract, task.goal);
@@ -89,7 +91,7 @@ function planTasks({ contract, snapshot, ledger, now }: Facts, result: Plan): vo
     else if (answer && pull) (answer.pause ? pauses : requests).push({ kind: "answer", task, head: pull.head, answer });
     else if (isOwed) interrupted.push({ kind: "resume", task });
     else if (!goal) continue;
-    else if (progress.at === "judging") interrupted.push({ kind: "resume", task });
+    else if (progress.at === "judging") (spending ? unfunded : interrupted).push({ kind: "resume", task });
     else if (progress.at === "settled")
       unjudged.push(
         ...(pull && pull.head !== progress.head ? [{ kind: "judge", task, head: pull.head } as const] : []),
@@ -103,7 +105,7 @@ function planTasks({ contract, snapshot, ledger, now }: Facts, result: Plan): vo
       else interrupted.push({ kind: "resume", task });
     }
   }
-  result.steps.push(...pauses, ...interrupted, ...requests, ...unjudged);
+  result.steps.push(...pauses, ...interrupted, ...requests, ...unjudged, ...unfunded);
 }
 
 type Candidate = { since: number; name: string; goal: Goal } & (

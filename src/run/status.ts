@@ -14,14 +14,11 @@ import { redacted } from "./settings.ts";
 
 /** How long one run has to make the issue before another may, since lists of issues lag. */
 const CLAIM_MS = 10 * 60_000;
-/** Well within a claim, so that no other run's can have come and gone since the look. */
-const FRESH_MS = 60_000;
 
 /** The one status issue, as a run keeps it. */
 export class StatusIssue {
   readonly #loop: Loop;
   #issue: { number: number; open: boolean; body: string } | undefined;
-  #lookedAt = 0;
   #mayHaveMade = false;
 
   constructor(loop: Loop) {
@@ -29,7 +26,6 @@ export class StatusIssue {
   }
 
   saw({ status }: Snapshot): void {
-    this.#lookedAt = Date.now();
     // An issue that a person gave the label is not ours to rewrite.
     if (status && isStatus(status.body)) this.#issue = status;
   }
@@ -46,8 +42,10 @@ export class StatusIssue {
     const now = Date.now();
     const outlook = seen && outlookOf(seen, ledger, now);
     const body = statusBody({ ledger, outlook, hasHeartbeat: settings.heartbeatUrl !== undefined, now });
-    const isOursToMake = ledger.statusClaim?.run === id && !this.#mayHaveMade;
-    if (!isOursToMake || now - this.#lookedAt > FRESH_MS) await this.#find();
+    await this.#find();
+    // The look came after the claim. While that is young, no other run can have made the issue since.
+    const { run, at = 0 } = ledger.statusClaim ?? {};
+    const isOursToMake = run === id && Date.now() - at < CLAIM_MS / 2 && !this.#mayHaveMade;
     if (this.#issue) await this.#edit(body, ledger.faults.length > 0);
     else if (isOursToMake) await this.#make(body);
   }

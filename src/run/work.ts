@@ -1,4 +1,5 @@
 import { goalNamed } from "../contract/schema.ts";
+import type { GitHub } from "../github/github.ts";
 import { spendingHold } from "../plan/limits.ts";
 import type { TaskStep } from "../plan/plan.ts";
 import { headlineOf } from "../publish/body.ts";
@@ -45,7 +46,7 @@ export async function work(
   const lease = await takeLease(loop, seen, claim);
   if (!lease) return "lost";
   const press: Press = {
-    github: loop.github,
+    github: fenced(loop.github, lease),
     scanner: workshop.scanner,
     defaultBranch: seen.snapshot.defaultBranch.name,
     webUrl: loop.hosting.webUrl,
@@ -58,7 +59,7 @@ export async function work(
     if (step.kind === "answer") await recordAnswer(loop, workshop, seen, lease, step);
     await takeBack(press, lease);
     if (lease.task.reply) {
-      await sendReply(loop, seen, lease.task);
+      await sendReply({ ...loop, github: press.github }, seen, lease.task);
       await lease.release({ reply: undefined });
       return "done";
     }
@@ -107,6 +108,14 @@ export async function work(
   } finally {
     await log?.flush();
   }
+}
+
+/** GitHub's API has no compare-and-swap, so a run that stalled makes sure of its lease before each call. */
+function fenced(github: GitHub, lease: Lease): GitHub {
+  const calls: [string, (...args: never[]) => unknown][] = Object.entries(github);
+  return Object.fromEntries(
+    calls.map(([name, call]) => [name, (...args: never[]): unknown => lease.confirm().then(() => call(...args))]),
+  ) as GitHub;
 }
 
 /** A PR must not go on showing a verdict once the ledger has moved past it. */
