@@ -3,7 +3,7 @@ import { redactAll } from "../secrets/scanner.ts";
 import { type Account, CONVERSATION_FILE, type TaskRecord, WORK_PATCH } from "../task/record.ts";
 import type { Sha } from "../task/task.ts";
 import { clip } from "../task/words.ts";
-import type { Captured } from "../workspace/bench.ts";
+import type { Captured } from "../workspace/capture.ts";
 import type { Site } from "../workspace/site.ts";
 import type { Turn } from "../workspace/turn.ts";
 

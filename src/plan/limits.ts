@@ -2,7 +2,7 @@ import type { Contract, Goal } from "../contract/schema.ts";
 import { isOpen } from "../contract/window.ts";
 import { dayOf, type Ledger, notesOn, taskIn } from "../task/ledger.ts";
 import type { Snapshot } from "../task/snapshot.ts";
-import { isLeased, isParked } from "../task/task.ts";
+import { isParked } from "../task/task.ts";
 import { dollars, plural } from "../task/words.ts";
 
 /** Less than this buys no request worth making. */
@@ -30,9 +30,12 @@ export function spentOn(ledger: Ledger, goal: string): number {
 /** Today's budget less what is spent and what other workers have reserved, overall and for this goal. */
 export function dollarsLeftToday(contract: Contract, name: string, goal: Goal, ledger: Ledger, now: number): number {
   const reserved = ledger.tasks
-    .filter((task) => isLeased(task, now))
+    .filter((task) => task.lease)
     .map((task) => [task.goal, task.lease?.reserved ?? 0] as const);
-  const used = [...Object.entries(ledger.spend[dayOf(now)] ?? {}), ...reserved];
+  const forfeited = (ledger.forfeits ?? [])
+    .filter(({ day }) => day === dayOf(now))
+    .map((forfeit) => [forfeit.goal, forfeit.dollars] as const);
+  const used = [...Object.entries(ledger.spend[dayOf(now)] ?? {}), ...reserved, ...forfeited];
   const total = (rows: typeof used): number => rows.reduce((sum, [, amount]) => sum + amount, 0);
   const ownLeft = goal.budget["daily-dollars"] - total(used.filter(([owner]) => owner === name));
   const promised = total(reserved.filter(([owner]) => owner === name));

@@ -6,7 +6,7 @@ import type { Unknowns } from "../plan/eligibility.ts";
 import { type Plan, plan } from "../plan/plan.ts";
 import { applyUpdates, reconcile } from "../plan/reconcile.ts";
 import { Fault } from "../task/fault.ts";
-import { EMPTY_LEDGER, type Ledger } from "../task/ledger.ts";
+import { EMPTY_LEDGER, type Ledger, withForfeits } from "../task/ledger.ts";
 import { refText, type Snapshot } from "../task/snapshot.ts";
 import { branchOf, type Sha } from "../task/task.ts";
 import type { Loop } from "./loop.ts";
@@ -25,7 +25,7 @@ function withoutDeadLeases(ledger: Ledger): Ledger {
   const tasks = ledger.tasks.map((task) =>
     task.lease && hasDied(task.lease) ? { ...task, lease: { ...task.lease, until: 0 } } : task,
   );
-  return { ...ledger, tasks };
+  return withForfeits({ ...ledger, tasks }, Date.now());
 }
 
 /** Reads the ledger and GitHub, and plans. Unless `thorough`, it makes no lookup that could not lead to work. */

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { Task } from "./task.ts";
+import { isLeased, Task } from "./task.ts";
 
 export const LEDGER_VERSION = 1;
 
@@ -45,6 +45,8 @@ export const Ledger = z.object({
   tasks: z.array(Task),
   /** Dollars by UTC day, then by goal. */
   spend: z.record(z.string(), z.record(z.string(), z.number())),
+  /** What today's lapsed leases had reserved. Their runs may have spent it, so it counts against the daily budget. */
+  forfeits: z.array(z.object({ day: z.string(), goal: z.string(), dollars: z.number() })).optional(),
   runs: z.array(RunRecord),
   /** Older runs, as counts by UTC day and result. */
   olderRuns: z.record(z.string(), z.partialRecord(RunResult, z.number())),
@@ -104,6 +106,17 @@ export function withSpend(ledger: Ledger, goal: string, dollars: number, now: nu
   const today = new Map(Object.entries(ledger.spend[dayOf(now)] ?? {}));
   today.set(goal, (today.get(goal) ?? 0) + dollars);
   return { ...ledger, spend: { ...ledger.spend, [dayOf(now)]: Object.fromEntries(today) } };
+}
+
+export function withForfeits(ledger: Ledger, now: number): Ledger {
+  const day = dayOf(now);
+  const forfeits = (ledger.forfeits ?? []).filter((forfeit) => forfeit.day >= day);
+  const tasks = ledger.tasks.map((task) => {
+    if (!task.lease?.reserved || isLeased(task, now)) return task;
+    forfeits.push({ day, goal: task.goal, dollars: task.lease.reserved });
+    return { ...task, lease: { ...task.lease, reserved: 0 } };
+  });
+  return { ...ledger, tasks, forfeits };
 }
 
 export function notesOn(ledger: Ledger, goal: string): GoalNotes {

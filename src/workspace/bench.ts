@@ -116,5 +116,3 @@ export async function openBench(workspace: Workspace, order: BenchOrder): Promis
 
   return { hosts: stage.hosts, turn, capture, close: () => stage.view.discard() };
 }
-
-export type { Captured };

@@ -9,9 +9,10 @@ import { idle } from "./idle.ts";
 import type { Section } from "./measure.ts";
 import { plan } from "./plan.ts";
 import { proxy } from "./proxy.ts";
+import { simulation } from "./simulation.ts";
 import { large, small } from "./try.ts";
 
-const SECTIONS: Record<string, Section> = { idle, small, large, plan, commands, proxy, acceptance, gate };
+const SECTIONS: Record<string, Section> = { idle, small, large, plan, commands, proxy, acceptance, gate, simulation };
 
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SECTIONS);
 const unknown = wanted.filter((name) => !(name in SECTIONS));

@@ -26,7 +26,6 @@ export class Promises {
   readonly #spent: Record<string, number> = {};
   /** What each run has spent and not yet written to the ledger. */
   readonly #unsaved = new Map<string, { task: string; dollars: number }>();
-  #diedUnsaved = 0;
   readonly #headsRead = new Map<string, string>();
 
   constructor(git: Git, hub: Hub, limits: Limits) {
@@ -61,20 +60,11 @@ export class Promises {
         const isHolder = taskIn(this.ledger, task)?.lease?.run === run;
         if (isHolder)
           this.#unsaved.set(run, { task, dollars: (this.#unsaved.get(run)?.dollars ?? 0) + REQUEST_DOLLARS });
-        else this.#diedUnsaved += REQUEST_DOLLARS;
-        const most = this.#limits.dailyDollars + WORKERS * REQUEST_DOLLARS + this.#lostWithLeases();
+        const most = this.#limits.dailyDollars + WORKERS * REQUEST_DOLLARS;
         this.hold(this.#spent[day] <= most + 1e-6, `spend: $${this.#spent[day]} in a day, where $${most} is the most`);
       },
       passed: (check, commit) => void this.#passed.add(`${check} ${this.#git.treeOf(commit)}`),
     };
-  }
-
-  /** The ledger cannot count what a run spent after its last save, if it never saves again. */
-  #lostWithLeases() {
-    const lapsed = [...this.#unsaved].filter(
-      ([, { task }]) => (taskIn(this.ledger, task)?.lease?.until ?? 0) <= Date.now(),
-    );
-    return lapsed.reduce((sum, [, { dollars }]) => sum + dollars, this.#diedUnsaved);
   }
 
   pushed(run: string, updates: Update[]) {
@@ -97,8 +87,8 @@ export class Promises {
       if (!holder || unsaved?.task !== before.id) continue;
       if (holder === run) unsaved.dollars -= spentOn(ledger, "backlog") - spentOn(this.ledger, "backlog");
       if (after?.lease?.run === holder) continue;
-      if (holder !== run) this.#diedUnsaved += unsaved.dollars;
-      else this.hold(unsaved.dollars < 1e-6, `spend: ${before.id} was let go with $${unsaved.dollars} not recorded`);
+      if (holder === run)
+        this.hold(unsaved.dollars < 1e-6, `spend: ${before.id} was let go with $${unsaved.dollars} not recorded`);
       this.#unsaved.delete(holder);
     }
     this.ledger = ledger;
@@ -144,6 +134,7 @@ export class Promises {
   }
 
   isBudgetUsed() {
+    if (this.ledger.forfeits?.length) return true;
     return (
       /budget/.test(this.ledger.runs.at(-1)?.why ?? "") || this.#spent[dayOf(Date.now())] >= this.#limits.dailyDollars
     );
