@@ -1,0 +1,4 @@
+import{createRequire as __require}from"node:module";const require=__require(import.meta.url);
+var t=class extends Error{remedy;constructor(n,s){super(n,{cause:s.cause}),this.remedy=s.remedy}},r=class extends t{},i=class extends t{base;constructor(n,s,o){super(s,o),this.base=n}};function a(e){return e instanceof Error?e.message:String(e)}function u(e){if(e instanceof t)return e;let n=a(e);if(/ENOSPC|No space left on device/.test(n))return new t(`The disk is full (${n}).`,{remedy:"Free some space on this machine, then run again."});let s="Run again; saved work resumes. If it recurs, report\
+ it with this log.";return new t(`nightloop stopped on an unexpected error: ${n}`,{remedy:s})}function c(e){let{message:n,remedy:s}=u(e);return`${n}
+${s}`}export{t as a,r as b,i as c,a as d,u as e,c as f};

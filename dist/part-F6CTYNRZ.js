@@ -1,0 +1,2 @@
+import{createRequire as __require}from"node:module";const require=__require(import.meta.url);
+import{createHash as i}from"node:crypto";import{readFileSync as t,readlinkSync as o}from"node:fs";import{hostname as s}from"node:os";var r;function a(){let e=()=>t("/proc/sys/kernel/random/boot_id","utf8")+o("/proc/self/ns/pid");return r??=i("sha1").update(s()+(process.platform==="linux"?e():"")).digest("hex").slice(0,12),r}function l(e){if(e.machine!==a())return!1;try{return process.kill(e.pid,0),!1}catch(n){return n.code==="ESRCH"}}export{a,l as b};

@@ -1,0 +1,3 @@
+import{createRequire as __require}from"node:module";const require=__require(import.meta.url);
+function o(e,r,t,n){return{status:e,headers:{"content-type":"application/json","x-should-retry":String(n)},body:JSON.stringify({type:"error",error:{type:r,code:r,message:`nightloop: ${t}`}})}}function s(e,r){return o(e,"invalid_request_error",r,!1)}function i(e){return o(429,"insufficient_quota",e,!1)}function l(e,{status:r,headers:t,body:n}){e.headersSent?e.destroy():e.writeHead(r,t).end(n)}function a(e){let r=new AbortController,{socket:t}=e.req,n=()=>r.abort();return t.once("close",n),e.once(
+"finish",()=>t.off("close",n)),r.signal}export{o as a,s as b,i as c,l as d,a as e};
