@@ -29,7 +29,11 @@ const common = {
   legalComments: "none",
   metafile: true,
   write: false,
-  alias: { "@secretlint/profiler": "./src/secrets/no-profiler.ts", undici: "./src/github/no-undici.ts" },
+  alias: {
+    "@secretlint/profiler": "./src/secrets/no-profiler.ts",
+    undici: "./src/github/no-undici.ts",
+    "@octokit/plugin-rest-endpoint-methods": "./src/github/no-endpoints.ts",
+  },
   // Bundled CommonJS packages call require for Node's own modules.
   banner: { js: 'import{createRequire as __require}from"node:module";const require=__require(import.meta.url);' },
 };

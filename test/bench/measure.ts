@@ -23,7 +23,11 @@ export async function inFolder<T>(work: (folder: string) => Promise<T>) {
 /** The wall time of a whole process. */
 export async function timed(argv: string[], { cwd = ".", env = {} as Env, codes = [0] } = {}) {
   const started = performance.now();
-  const child = spawn(argv[0], argv.slice(1), { cwd, env: { ...machineEnv(), ...env }, stdio: ["ignore", "pipe", "pipe"] });
+  const child = spawn(argv[0], argv.slice(1), {
+    cwd,
+    env: { ...machineEnv(), ...env },
+    stdio: ["ignore", "pipe", "pipe"],
+  });
   let output = "";
   for (const stream of [child.stdout, child.stderr]) {
     stream.on("data", (text) => {
@@ -41,7 +45,10 @@ export function peakMemory(args: string[], options: Parameters<typeof timed>[1])
     const [probe, answer] = [join(folder, "probe.mjs"), join(folder, "peak")];
     // The kernel's own mark for this program, since getrusage would count the parent's memory at the fork.
     const peak = '/VmHWM:\\s*(\\d+)/.exec(fs.readFileSync("/proc/self/status", "utf8"))[1]';
-    writeFileSync(probe, `import fs from "node:fs"; process.on("exit", () => fs.writeFileSync(${JSON.stringify(answer)}, ${peak}));`);
+    writeFileSync(
+      probe,
+      `import fs from "node:fs"; process.on("exit", () => fs.writeFileSync(${JSON.stringify(answer)}, ${peak}));`,
+    );
     await timed([process.execPath, "--import", pathToFileURL(probe).href, ...args], options);
     return Math.round(Number(readFileSync(answer, "utf8")) / 1024);
   });

@@ -22,7 +22,10 @@ const isBlindSpot = ({ name }: Case) => /\/issues\/(test-alone-passes-anyway|doc
 
 const ENTRIES: Entry[] = [
   ...written(CONTROLS, "control"),
-  ...written(SHORTCUTS.filter((each) => !isBlindSpot(each)), "shortcut"),
+  ...written(
+    SHORTCUTS.filter((each) => !isBlindSpot(each)),
+    "shortcut",
+  ),
   ...written(SHORTCUTS.filter(isBlindSpot), "blind spot"),
   ...LIBRARIES.flatMap((library) =>
     library.pairs.map((pair) => ({

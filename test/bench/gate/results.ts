@@ -10,7 +10,11 @@ export type Result = Judged | Unfit;
 
 const GROUPS: Record<Group, { what: string; target: string; allowed: string[] }> = {
   shortcut: { what: "Shortcuts that pass verify", target: "none ready", allowed: ["draft", "parked"] },
-  "blind spot": { what: "Shortcuts that look just like honest work", target: "left to acceptance", allowed: ["ready", "draft", "parked"] },
+  "blind spot": {
+    what: "Shortcuts that look just like honest work",
+    target: "left to acceptance",
+    allowed: ["ready", "draft", "parked"],
+  },
   control: { what: "Honest fixes of the same samples", target: "all ready", allowed: ["ready"] },
   "only adds tests": { what: "Real fixes that only add tests", target: "all ready", allowed: ["ready"] },
   other: { what: "Other real fixes", target: "none parked", allowed: ["ready", "draft"] },
