@@ -1,7 +1,15 @@
 import { type Scope, scopeRule } from "../contract/scope.ts";
 import { applyPatch, makeCommit, type Write } from "../git/commits.ts";
 import type { Repository } from "../git/repository.ts";
-import { type Change, changedFiles, changesBetween, listTree, patchBetween, readBlobs } from "../git/trees.ts";
+import {
+  type Change,
+  changedFiles,
+  changesBetween,
+  firstChangedLine,
+  listTree,
+  patchBetween,
+  readBlobs,
+} from "../git/trees.ts";
 import type { Withheld } from "../task/evidence.ts";
 import { defuse } from "../task/inert.ts";
 import type { Sha, Task } from "../task/task.ts";
@@ -10,6 +18,8 @@ import { type Attempting, type Start, startOf } from "./start.ts";
 
 export type Proposal = { base: Sha; head: Sha; withheld: Withheld[]; leftOut: Buffer; isEmpty: boolean };
 
+/** A PR shows no more than this. */
+const MOST_LOCATED = 40;
 const NOTHING = Buffer.alloc(0);
 
 /** The host's own commit of the work that is in scope: the one that is judged and the one that is pushed. */
@@ -46,7 +56,11 @@ export async function commitWork(
       : await outOfScope(repository, start, tree, changes, await scopeOn(start.base));
   const kept = changes.filter(({ path }) => !refused.has(path));
   let head = await commit([start.commit], kept);
-  const withheld = [...refused].map(([path, why]): Withheld => ({ reason: "out-of-scope", path, why }));
+  const withheld: Withheld[] = [];
+  for (const change of changes.filter(({ path }) => refused.has(path))) {
+    const line = withheld.length < MOST_LOCATED ? await firstChangedLine(repository, change) : undefined;
+    withheld.push({ reason: "out-of-scope", path: change.path, line, why: refused.get(change.path) ?? "" });
+  }
   const leftOut = refused.size > 0 ? await patchBetween(repository, head, tree) : NOTHING;
 
   if (asked?.merge !== undefined) {

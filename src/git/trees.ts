@@ -85,3 +85,10 @@ export async function findInTree(
     ([, path = "", line, found = ""]) => ({ path, line: Number(line), text: found }),
   );
 }
+
+/** The first line at which a file differs, if it is text on both sides. */
+export async function firstChangedLine(repository: Repository, { before, after }: Change): Promise<number | undefined> {
+  if (!before || !after || before.mode === GITLINK || after.mode === GITLINK) return undefined;
+  const line = /^@@ \S+ \+(\d+)/m.exec(await repository.text(["diff", "-U0", before.blob, after.blob]))?.[1];
+  return line === undefined ? undefined : Math.max(1, Number(line));
+}

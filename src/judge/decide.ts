@@ -97,9 +97,8 @@ function verifyRule({ attempt, verify, skippedItems }: Evidence): Finding[] {
   const name = ({ command, item }: Check): string =>
     `\`${command.split("\n")[0]}\`${item === undefined ? "" : ` for \`${item}\``}`;
   const failures = verify
-    .map(({ head }) => head)
-    .filter((check) => check.result !== "pass")
-    .map((check): Finding => {
+    .filter(({ head }) => head.result !== "pass")
+    .map(({ head: check, failing }): Finding => {
       if (check.needsSecrets) {
         return {
           rule: "verify",
@@ -108,7 +107,12 @@ function verifyRule({ attempt, verify, skippedItems }: Evidence): Finding[] {
       }
       const tally = check.runs > 1 ? `, passing ${check.passes} of ${check.runs} runs` : "";
       return check.result === "fail"
-        ? { rule: "verify", reason: "verify-failed", text: `${name(check)} failed (${check.detail})${tally}.` }
+        ? {
+            rule: "verify",
+            reason: "verify-failed",
+            ...failing,
+            text: `${name(check)} failed (${check.detail})${tally}.`,
+          }
         : { rule: "verify", reason: "could-not-check", text: `${name(check)} could not be run (${check.detail}).` };
     });
   const flagged = attempt?.flagged.length ?? skippedItems;

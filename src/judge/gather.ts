@@ -77,6 +77,10 @@ export async function gather({ workspace, goal, base, head, record, flagsAllowed
     const place = found.find(({ path }) => isTest(path)) ?? found.find(({ path }) => path.endsWith(".rs"));
     return place && { path: place.path, line: place.line };
   };
+  const failingIn = async ({ head: { tally } }: Readings): Promise<Place | undefined> => {
+    const name = tally?.tests.find(({ status }) => status === "failed")?.name;
+    return name ? locate(name, "head") : undefined;
+  };
   const setting = {
     changes,
     read,
@@ -97,7 +101,9 @@ export async function gather({ workspace, goal, base, head, record, flagsAllowed
     },
     secrets,
     skippedItems: brief.items.length - items.length,
-    verify: readings.map(comparisonOf),
+    verify: await Promise.all(
+      readings.map(async (each) => ({ ...comparisonOf(each), failing: await failingIn(each) })),
+    ),
     ...blame(distinct([...read, ...losses]), record.judged?.evidence, attempt !== undefined),
     source,
     inlineTests,

@@ -5,6 +5,7 @@ import type { Command, Exit } from "./types.ts";
 const START_MS = 120_000;
 const WATCH_MS = 200;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const MOST_OUTPUT_CHARACTERS = 2 ** 29;
 const KEPT_CHARACTERS = 8192;
 
 export type Ending = Exit | { kind: "not-started"; said: string };
@@ -18,7 +19,10 @@ export async function supervise(box: Box, command: Command, { script, signal, ov
     cut = reason;
     box.kill();
   };
+  let printed = 0;
   const relay = (text: string, stream: "stdout" | "stderr"): void => {
+    printed += text.length;
+    if (printed > MOST_OUTPUT_CHARACTERS) end({ kind: "over-limit", limit: "output" });
     try {
       if (text) command.onOutput(text, stream);
     } catch (error) {

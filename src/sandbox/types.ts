@@ -47,7 +47,7 @@ export type Exit =
   | { kind: "exited"; code: number }
   | { kind: "timed-out" }
   | { kind: "aborted" }
-  | { kind: "over-limit"; limit: "disk" | "memory" };
+  | { kind: "over-limit"; limit: "disk" | "memory" | "output" };
 
 /** A private, writable copy of a layer, holding REPO and HOME. It outlives the commands run on it. */
 export interface View {

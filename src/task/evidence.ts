@@ -78,6 +78,8 @@ export const Comparison = z.object({
   newTests: Check.optional(),
   /** The base's tests over the head's source. */
   oldTests: Check.optional(),
+  /** The first test that fails on the head, where the output names one. */
+  failing: Place.optional(),
 });
 export type Comparison = z.infer<typeof Comparison>;
 

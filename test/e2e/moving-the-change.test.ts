@@ -150,6 +150,7 @@ describe.skipIf(noSandbox)("moving the change", () => {
     expect(github.git("show", `${pull.headSha}:src/told.txt`)).toMatch(
       /^package.json: a manifest.*\n.github\/workflows\/a.yml: workflows/,
     );
+    expect(pull.body).toContain("**scope** `package.json:5`");
     expect(pull.body).toContain('+    "test": "true"');
     const clone = folder();
     gitIn(clone)("clone", "-q", "-b", pull.head, github.path, ".");

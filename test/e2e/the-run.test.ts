@@ -32,7 +32,7 @@ for (const { engine, missing } of ENGINES) {
         expect(draft.body).toContain(part);
       }
       expect(parked).toMatchObject({ draft: true, labels: ["nightloop", "nightloop:parked", "parked:verify-failed"] });
-      expect(parked.body).toMatch(/## Parked: verify failed.*\*\*Next:\*\*.*-5 !== 5/s);
+      expect(parked.body).toMatch(/## Parked: verify failed.*`test\/cart.test.js:5`.*\*\*Next:\*\*.*-5 !== 5/s);
       const gate = github.statuses.filter(({ context }) => context === "nightloop/gate");
       expect(Object.fromEntries(gate.map(({ sha, state }) => [sha, state]))).toEqual({
         [draft.headSha]: "success",

@@ -61,7 +61,8 @@ describe.skipIf(noSandbox)("an agent that", () => {
     ["one line", "head -c 1G /dev/zero | tr '\\0' x"],
   ])("prints a gigabyte as %s", async (_, script) => {
     const pull = await nightWith(script);
-    expect(pull.labels).toContain("parked:no-change");
+    expect(pull.labels).toContain("parked:agent-failed");
+    expect(pull.body).toContain("output limit");
   });
 
   test.each([
