@@ -154,7 +154,7 @@ describe.each(NAMES.filter((name) => name !== "opencode" || has("bwrap")))("the 
   });
 
   // OpenCode asks five more times over a minute, so it is the host that stops it. The end-to-end tests show that.
-  const givesUp = test.skipIf(name === "opencode");
+  const givesUp = (title: string, body: () => Promise<void>) => name !== "opencode" && test(title, body);
 
   givesUp("stops at the budget", async () => {
     const { code, model, halts, events } = await turn(() => ({ run: "true" }), { access: { dollars: 0.001 } });
@@ -182,9 +182,8 @@ describe.each(NAMES.filter((name) => name !== "opencode" || has("bwrap")))("the 
     expect([code, proxy.trouble()]).toEqual([0, undefined]);
   });
 
-  test.skipIf(name === "opencode")(
-    "resumes in another home from the .jsonl files of its conversations folder",
-    async () => {
+  if (describeAgent({ name }).conversations)
+    test("resumes in another home from the .jsonl files of its conversations folder", async () => {
       const first = await turn(running("echo remember-4711"));
       const session = first.events.find((event) => event.kind === "session")?.id;
       const [home, folder = ""] = [scratch(), first.agent.conversations];
@@ -196,8 +195,7 @@ describe.each(NAMES.filter((name) => name !== "opencode" || has("bwrap")))("the 
       expect(model.requests[0]?.results[0]).toContain("remember-4711");
       expect(readFileSync(join(repo, "a.txt"), "utf8")).toBe("resumed\n");
       expect(events[0]).toEqual({ kind: "session", id: session });
-    },
-  );
+    });
 
   const others: Record<typeof name, [string, Turn][]> = {
     claude: [["a subscription token", { access: { credential: { kind: "claude-oauth", value: KEY } } }]],
