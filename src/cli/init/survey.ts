@@ -1,5 +1,5 @@
 import * as files from "../../contract/files.ts";
-import { kind } from "../../contract/globs.ts";
+import { matcher } from "../../contract/globs.ts";
 import { scopeRule } from "../../contract/scope.ts";
 import type { Folder } from "./folder.ts";
 import { cargoProject } from "./projects/cargo.ts";
@@ -15,7 +15,7 @@ const NOT_SOURCE = /^(\..*|node_modules|vendor|third[-_]party|dist|build|out|tar
 const NO_PROJECT = /^(docs?|examples?|samples?|tests?|fixtures|testdata)$/;
 /** Red, so that a run stops before it spends anything. */
 const NO_VERIFY = "echo 'Set verify in the contract to the command that runs the tests.' && false";
-const isTestOrDoc = kind(files.TESTS, ["{doc,docs}/**"]);
+const isTestOrDoc = matcher([...files.TESTS, "{doc,docs}/**"]);
 
 export function survey(repository: Folder): Survey {
   const found = findProjects(repository);
