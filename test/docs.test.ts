@@ -64,7 +64,7 @@ test.each(["claude", "codex", "gemini", "opencode"] as const)(
     const agent = describeAgent({ name });
     const row = configuration.split("\n").find((line) => line.startsWith(`| \`${name}\``));
     expect(row).toContain(agent.model);
-    expect(agent.title).toContain(row?.split(" | ")[1]);
+    expect(agent.title).toContain(row?.split("|")[2].trim());
   },
 );
 

@@ -67,8 +67,11 @@ async function killAt(name: string, nth: number, when: "before" | "after") {
     { skip: nth },
   );
   here.github.intercept(({ write }) => write, { before: noteSafe }, EVERY_TIME);
-  await doomed.finished;
-  if (hits.length === 0) return false;
+  const { output } = await doomed.finished;
+  if (hits.length === 0) {
+    expect.soft(outcomeOf(here), `never reached ${name}\n${output}`).toEqual(READY);
+    return false;
+  }
   const where = `killed ${when} ${name}, number ${nth + 1}`;
   const { AGENT: isAttemptSafe, VERIFIER: areScriptsSafe } = safe;
   const agentTurns = here.turnsOf("AGENT");
