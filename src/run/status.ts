@@ -20,6 +20,7 @@ export class StatusIssue {
   readonly #loop: Loop;
   #issue: { number: number; open: boolean; body: string } | undefined;
   #mayHaveMade = false;
+  #isFirstClaim = false;
 
   constructor(loop: Loop) {
     this.#loop = loop;
@@ -32,9 +33,9 @@ export class StatusIssue {
 
   /** Workers agree through the ledger on which of them makes the issue. */
   claim(ledger: Ledger, now: number): Ledger {
-    return this.#issue || now - (ledger.statusClaim?.at ?? 0) < CLAIM_MS
-      ? ledger
-      : { ...ledger, statusClaim: { run: this.#loop.id, at: now } };
+    if (this.#issue || now - (ledger.statusClaim?.at ?? 0) < CLAIM_MS) return ledger;
+    this.#isFirstClaim = ledger.statusClaim === undefined;
+    return { ...ledger, statusClaim: { run: this.#loop.id, at: now } };
   }
 
   async show(seen: Observation | undefined, ledger: Ledger): Promise<void> {
@@ -42,12 +43,12 @@ export class StatusIssue {
     const now = Date.now();
     const outlook = seen && outlookOf(seen, ledger, now);
     const body = statusBody({ ledger, outlook, hasHeartbeat: settings.heartbeatUrl !== undefined, now });
-    await this.#find();
-    // The look came after the claim. While that is young, no other run can have made the issue since.
     const { run, at = 0 } = ledger.statusClaim ?? {};
-    const isOursToMake = run === id && Date.now() - at < CLAIM_MS / 2 && !this.#mayHaveMade;
+    // While our claim is young, no other run can make the issue. Only an earlier claimant can have made it already.
+    const isOursToMake = (): boolean => run === id && Date.now() - at < CLAIM_MS / 2 && !this.#mayHaveMade;
+    if (!(seen && this.#isFirstClaim && isOursToMake())) await this.#find();
     if (this.#issue) await this.#edit(body, ledger.faults.length > 0);
-    else if (isOursToMake) await this.#make(body);
+    else if (isOursToMake()) await this.#make(body);
   }
 
   /** With no ledger to draw on, the issue must still stop looking healthy. */
