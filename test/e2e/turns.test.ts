@@ -22,6 +22,8 @@ describe.skipIf(noSandbox)("turns", () => {
         { run: `${EDIT}; echo FIRST-$((6*7))\n${report({ status: "continue" })}` },
         { say: "Half done." },
         { run: "echo SECOND-$((6*7))" },
+        // The agents write their conversations a moment after they send them.
+        { run: `until grep -rq --include="*.jsonl" SECOND-$((6*7)) ~/.${agent}; do sleep 0.05; done` },
         { say: "This comes too late.", delayMs: 600_000 },
         { run: `${ADD_TEST}\n${report({ summary: "All done." })}` },
         { say: "Done." },
@@ -30,7 +32,7 @@ describe.skipIf(noSandbox)("turns", () => {
       const model = await scriptedModel(() => replies.shift() ?? { say: "Done." });
       const made = issue("", { body: CRITERIA });
       const first = start(["run"], model.env);
-      await expect.poll(() => model.requests.length, { timeout: 90_000 }).toBe(4);
+      await expect.poll(() => model.requests.length, { timeout: 90_000 }).toBe(5);
       first.child.kill("SIGINT");
       expect((await first.finished).stdout).toContain("Interrupted.");
       expect(model.requests[2].results.join()).toContain("FIRST-42");
@@ -38,14 +40,16 @@ describe.skipIf(noSandbox)("turns", () => {
 
       github.comment(made, "Mind the PENNIES.");
       await night({ ...model.env, ...anotherRunner() });
-      expect(model.requests[4].results.join()).toMatch(/FIRST-42.*SECOND-42/s);
-      expect(model.requests[4].prompt).toContain("Mind the PENNIES.");
+      expect(model.requests[5].results.join()).toMatch(/FIRST-42.*SECOND-42/s);
+      expect(model.requests[5].prompt).toContain("Mind the PENNIES.");
       expect(changed(github.pulls[0])).toEqual(BOTH_FILES);
       expect(github.pulls[0].body).toContain("All done.");
 
       github.comment(github.pulls[0], "/nightloop revise Add a NOTE.");
       await night({ ...model.env, ...anotherRunner() });
-      expect(model.requests[6]).toMatchObject({ step: 3, prompt: expect.stringContaining("Add a NOTE.") });
+      expect(model.requests[7].results.join()).toMatch(/FIRST-42.*SECOND-42/s);
+      expect(model.requests[7].step).toBe(model.requests[5].step + 1);
+      expect(model.requests[7].prompt).toContain("Add a NOTE.");
     },
   );
 
