@@ -1,175 +1,159 @@
-import type { Goal } from "../contract/schema.ts";
 import { applyPatch } from "../git/commits.ts";
-import { messageOf } from "../task/fault.ts";
 import { Withdrawn } from "../task/interruption.ts";
-import { CONVERSATION_FILE, type TaskRecord, WORK_PATCH } from "../task/record.ts";
-import { NOTHING_SPENT, plus, type Spent } from "../task/task.ts";
+import { CONVERSATION_FILE, WORK_PATCH } from "../task/record.ts";
+import { plus, type Sha } from "../task/task.ts";
 import { dollars } from "../task/words.ts";
+import type { Bench } from "../workspace/bench.ts";
+import type { Captured } from "../workspace/capture.ts";
 import { cutShort } from "../workspace/cut-short.ts";
 import { hire } from "../workspace/hire.ts";
-import type { Live, Turn } from "../workspace/turn.ts";
-import type { Workspace } from "../workspace/workspace.ts";
-import { checkBase } from "./base.ts";
-import { type Checkpoint, emptyAccount, withCapture, withSession, withTurn } from "./checkpoint.ts";
+import type { Turn } from "../workspace/turn.ts";
+import { emptyAccount, withTurn } from "./account.ts";
+import { type BaseCheck, checkBase } from "./base.ts";
 import { endingOf, exhausted } from "./ending.ts";
-import { type Neighbour, nextPrompt, openingPrompt, type Situation } from "./prompt.ts";
-import { type Attempting, startOf } from "./start.ts";
+import { Notebook } from "./notebook.ts";
+import type { AttemptOrder } from "./order.ts";
+import { nextPrompt, openingPrompt, type Situation } from "./prompt.ts";
+import { type Start, startOf } from "./start.ts";
+import { watchedTurn } from "./watch.ts";
 
-export type AttemptOrder = {
-  workspace: Workspace;
-  goal: Goal;
-  progress: Attempting;
-  record: TaskRecord;
-  /** By the task, over all its attempts. */
-  spent: Spent;
-  neighbours: readonly Neighbour[];
-  checkpointMs: number;
-  logUrl: string | undefined;
-  /** How much of this the day's budget allows. */
-  reserve: (dollars: number) => Promise<number>;
-  isWanted: () => Promise<boolean>;
-  save: (record: TaskRecord, spent: Spent) => Promise<void>;
-};
+type Seat = { bench: Bench; notebook: Notebook };
+/** `tree` is the work as the latest turn left it. */
+type Sitting = Seat & { order: AttemptOrder; start: Start; base: BaseCheck; tree: Sha | undefined };
 
 /** Works in turns until the account has an ending, saving as it goes. If it throws, the work so far is saved. */
 export async function attempt(order: AttemptOrder): Promise<void> {
-  const { workspace, goal, progress, neighbours } = order;
-  const { site } = workspace;
-  const { brief, feedback } = order.record;
-  const { commit: parent, base, conflicts } = await startOf(site.repository, progress);
-  const [hired, scope, { failing, rewrites }] = await Promise.all([
-    hire(site, site.contract.agent),
+  const { workspace, goal, record } = order;
+  const { repository } = workspace.site;
+  const start = await startOf(repository, order.progress);
+  const checking = checkBase(workspace, start.base, goal, record.brief.items);
+  const seating = takeSeat(order, start);
+  try {
+    const [base, { bench, notebook }, tree] = await Promise.all([
+      checking,
+      seating,
+      applyPatch(repository, start.commit, record.files[WORK_PATCH] ?? Buffer.alloc(0)),
+    ]);
+    await workspace.expectChecks(start.base);
+    const sitting = { order, start, base, bench, notebook, tree };
+    notebook.note({ ending: exhausted(goal.budget, notebook.spent) });
+    if (notebook.account.ending) await notebook.save();
+    while (!notebook.account.ending) await takeTurn(sitting);
+  } finally {
+    seating.then(({ bench }) => bench.close()).catch(() => {});
+  }
+}
+
+/** Gives the agent a bench with its earlier work and conversation on it. Nothing runs there until the first turn. */
+async function takeSeat(order: AttemptOrder, { base, commit: parent }: Start): Promise<Seat> {
+  const { workspace, goal, logUrl } = order;
+  const { brief, files, account = emptyAccount() } = order.record;
+  const [hired, scope] = await Promise.all([
+    hire(workspace.site, workspace.site.contract.agent),
     workspace.scope(base, goal, brief.items),
-    checkBase(workspace, base, goal, brief.items),
   ]);
-  const saved = order.record.files[CONVERSATION_FILE];
+  const saved = files[CONVERSATION_FILE];
   const conversation = saved && hired.agent.conversations ? JSON.parse(String(saved)) : undefined;
-  const earlier = order.record.account ?? emptyAccount();
-  let checkpoint: Checkpoint = {
-    ...order.record,
-    account: { ...earlier, agent: hired.agent.title, logUrl: order.logUrl, session: conversation && earlier.session },
+  const session = conversation && account.session;
+  return {
+    bench: await workspace.bench({ base, parent, scope, hired, patch: files[WORK_PATCH], conversation }),
+    notebook: new Notebook(order, parent, { ...account, agent: hired.agent.title, logUrl, session }),
   };
-  const before = progress.asked?.spentBefore ?? NOTHING_SPENT;
-  let spent = plus(order.spent, before, -1);
-  const save = (sofar: Spent): Promise<void> => order.save(checkpoint, plus(before, sofar));
-  const note = (changes: Partial<Checkpoint["account"]>): void => {
-    checkpoint = { ...checkpoint, account: { ...checkpoint.account, ...changes } };
-  };
-  const withdrawal = new AbortController();
-  const hasWork = (): boolean => Boolean(checkpoint.files[WORK_PATCH]?.length);
-  const bench = await workspace.bench({
-    base,
-    parent,
-    scope,
-    rewrites,
-    hired,
-    patch: checkpoint.files[WORK_PATCH],
-    conversation,
+}
+
+async function takeTurn(sitting: Sitting): Promise<void> {
+  const { order, bench, notebook } = sitting;
+  const { log, signal } = order.workspace.site;
+  signal.throwIfAborted();
+  const situation = situationOf(sitting);
+  const { account, left } = situation;
+  const allowed = await order.reserve(left.dollars);
+  log.say(`Turn ${notebook.spent.turns + 1} of ${account.agent}.`);
+  const { turn, isWithdrawn } = await watchedTurn(order, bench, notebook, {
+    prompt: account.session && account.briefed ? nextPrompt(situation) : openingPrompt(situation),
+    timeoutMs: left.minutes * 60_000,
+    dollars: allowed,
+    session: account.session,
+    rewrites: sitting.base.rewrites,
   });
 
-  /** A turn can last most of an hour, so while it runs its work is saved, and people are listened to. */
-  async function watchedTurn(prompt: string, allowed: number): Promise<Turn> {
-    const startedAt = Date.now();
-    let live: Live | undefined;
-    let saving: Promise<void> | undefined;
-    const midTurn = async (): Promise<void> => {
-      if (!live?.began()) return;
-      checkpoint = await withCapture(site, checkpoint, parent, await bench.capture());
-      note(withSession(checkpoint.account, live.session()));
-      await save(plus(spent, { dollars: live.dollars(), seconds: (Date.now() - startedAt) / 1000 }));
-      if (!(await order.isWanted())) withdrawal.abort();
-    };
-    const timer = setInterval(() => {
-      saving ??= midTurn()
-        .catch((error) => site.log.say(`A checkpoint was not saved: ${messageOf(error)}`))
-        .finally(() => (saving = undefined));
-    }, order.checkpointMs);
-    try {
-      const timeoutMs = (goal.budget.minutes * 60 - spent.seconds) * 1000;
-      return await bench.turn({
-        prompt,
-        timeoutMs,
-        dollars: allowed,
-        session: checkpoint.account.session,
-        signal: withdrawal.signal,
-        onStart: (given) => (live = given),
-      });
-    } finally {
-      clearInterval(timer);
-      await saving;
-    }
+  // A sandbox that was ended before the agent began may not have the checkpoint in it, so nothing is captured.
+  const stop = isWithdrawn ? new Withdrawn() : cutShort(turn, signal, allowed < left.dollars);
+  if (stop) {
+    if (turn.began) await saveUnfinished(sitting, turn);
+    throw stop;
   }
-
-  try {
-    let lastTree = await applyPatch(site.repository, parent, checkpoint.files[WORK_PATCH] ?? Buffer.alloc(0));
-    note({ ending: exhausted(goal.budget, spent) });
-    if (checkpoint.account.ending) await save(spent);
-    while (!checkpoint.account.ending) {
-      site.signal.throwIfAborted();
-      const { account } = checkpoint;
-      const left = {
-        minutes: goal.budget.minutes - spent.seconds / 60,
-        dollars: goal.budget.dollars - spent.dollars,
-        turns: goal.budget.turns - spent.turns,
-      };
-      const allowed = await order.reserve(left.dollars);
-      const situation: Situation = {
-        brief,
-        goal,
-        account,
-        hosts: bench.hosts,
-        failing,
-        hasEarlierWork: hasWork(),
-        left,
-        neighbours,
-        asked: progress.asked,
-        feedback,
-        conflicts,
-        // Once a turn has run, the files in the view are the agent's own again.
-        lost: account.withheld === earlier.withheld ? earlier.withheld : [],
-      };
-      site.log.say(`Turn ${spent.turns + 1} of ${hired.agent.title}.`);
-      const turn = await watchedTurn(
-        account.session && account.briefed ? nextPrompt(situation) : openingPrompt(situation),
-        allowed,
-      );
-      const stop = withdrawal.signal.aborted ? new Withdrawn() : cutShort(turn, site.signal, allowed < left.dollars);
-      // A sandbox that was ended before the agent began may not have the checkpoint in it, so nothing is captured.
-      if (!turn.began) {
-        if (stop) throw stop;
-        note({ ending: endingOf(turn, account, goal.budget) });
-        return await save(spent);
-      }
-      if (!stop && account.session && turn.requests === 0 && turn.report.kind === "absent") {
-        site.log.say("The agent could not continue its conversation, so it starts a new one from its summaries.");
-        note({ session: undefined });
-        continue;
-      }
-
-      const [captured, isWanted] = await Promise.all([bench.capture(), stop ? true : order.isWanted()]);
-      checkpoint = await withCapture(site, checkpoint, parent, captured);
-      const counted = stop ? 0 : 1;
-      spent = plus(spent, { dollars: turn.dollars, seconds: turn.seconds, turns: counted });
-      const tree = captured.kind === "captured" ? captured.tree : lastTree;
-      note({ ...withTurn(checkpoint.account, turn), idleTurns: tree === lastTree ? account.idleTurns + counted : 0 });
-      lastTree = tree;
-      if (!stop) note({ ending: endingOf(turn, checkpoint.account, goal.budget) ?? exhausted(goal.budget, spent) });
-      if (!stop && captured.kind === "failed") {
-        const why = `the last turn's files could not be taken from the sandbox (${captured.why})`;
-        note({
-          withheld: [{ reason: "unpublishable", why }],
-          ending: checkpoint.account.ending ?? { kind: "done", detail: "" },
-        });
-      }
-      note({ badReport: turn.report.kind === "refused" ? turn.report.why : undefined });
-      // With nothing done and nothing spent there is nothing to resume, and the issue stays as it was.
-      if (!stop || order.record.account || spent.dollars > 0 || hasWork()) await save(spent);
-      if (stop || !isWanted) throw stop ?? new Withdrawn();
-      site.log.say(
-        `The turn ended: ${checkpoint.account.ending?.kind ?? "continue"}, ${dollars(spent.dollars)} so far.`,
-      );
-    }
-  } finally {
-    void bench.close();
+  if (!turn.began) {
+    notebook.note({ ending: endingOf(turn, account, order.goal.budget) });
+    return notebook.save();
   }
+  if (account.session && turn.requests === 0 && turn.report.kind === "absent") {
+    log.say("The agent could not continue its conversation, so it starts a new one from its summaries.");
+    return notebook.note({ session: undefined });
+  }
+  const [, isWanted] = await Promise.all([conclude(sitting, turn), order.isWanted()]);
+  await notebook.save();
+  if (!isWanted) throw new Withdrawn();
+  log.say(`The turn ended: ${notebook.account.ending?.kind ?? "continue"}, ${dollars(notebook.spent.dollars)} so far.`);
+}
+
+function situationOf({ order, start, base, bench, notebook }: Sitting): Situation {
+  const { goal, record } = order;
+  const { account, spent } = notebook;
+  return {
+    brief: record.brief,
+    goal,
+    account,
+    hosts: bench.hosts,
+    failing: base.failing,
+    hasEarlierWork: notebook.hasWork,
+    left: {
+      minutes: goal.budget.minutes - spent.seconds / 60,
+      dollars: goal.budget.dollars - spent.dollars,
+      turns: goal.budget.turns - spent.turns,
+    },
+    neighbours: order.neighbours,
+    asked: order.progress.asked,
+    feedback: record.feedback,
+    conflicts: start.conflicts,
+    // Once a turn has run, the files in the view are the agent's own again.
+    lost: account.withheld === record.account?.withheld ? account.withheld : [],
+  };
+}
+
+/** Enters a turn's work, words and cost. One that was cut short counts as no turn. */
+async function enter(sitting: Sitting, turn: Turn, turns: 0 | 1): Promise<Captured> {
+  const { bench, notebook } = sitting;
+  const captured = await bench.capture();
+  await notebook.keep(captured);
+  const tree = captured.kind === "captured" ? captured.tree : sitting.tree;
+  const idleTurns = tree === sitting.tree ? notebook.account.idleTurns + turns : 0;
+  sitting.tree = tree;
+  notebook.spent = plus(notebook.spent, { dollars: turn.dollars, seconds: turn.seconds, turns });
+  notebook.note({ ...withTurn(notebook.account, turn), idleTurns });
+  return captured;
+}
+
+async function saveUnfinished(sitting: Sitting, turn: Turn): Promise<void> {
+  const { order, notebook } = sitting;
+  await enter(sitting, turn, 0);
+  notebook.note({ badReport: badReportOf(turn) });
+  // With nothing done and nothing spent there is nothing to resume, and the issue stays as it was.
+  if (order.record.account || notebook.spent.dollars > 0 || notebook.hasWork) await notebook.save();
+}
+
+/** Enters a turn that ran its course, and whether it ends the attempt. */
+async function conclude(sitting: Sitting, turn: Turn): Promise<void> {
+  const { notebook } = sitting;
+  const { budget } = sitting.order.goal;
+  const captured = await enter(sitting, turn, 1);
+  const ending = endingOf(turn, notebook.account, budget) ?? exhausted(budget, notebook.spent);
+  notebook.note({ ending, badReport: badReportOf(turn) });
+  if (captured.kind === "captured") return;
+  const why = `the last turn's files could not be taken from the sandbox (${captured.why})`;
+  notebook.note({ withheld: [{ reason: "unpublishable", why }], ending: ending ?? { kind: "done", detail: "" } });
+}
+
+function badReportOf({ report }: Turn): string | undefined {
+  return report.kind === "refused" ? report.why : undefined;
 }

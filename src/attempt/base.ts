@@ -10,13 +10,16 @@ import { adviceOn, missingCommand } from "../workspace/prepare.ts";
 import { requireApp } from "../workspace/probe.ts";
 import { trialsOf, type Workspace } from "../workspace/workspace.ts";
 
+/** The commands that fail before any change, and what all of them do to the work tree. */
+export type BaseCheck = { failing: string[]; rewrites: Rewrites[] };
+
 /** Runs `verify` on the base. For an `issues` goal it must be green there, or every issue would be parked for it. */
 export async function checkBase(
   workspace: Workspace,
   base: Sha,
   goal: Goal,
   items: readonly string[],
-): Promise<{ failing: string[]; rewrites: Rewrites[] }> {
+): Promise<BaseCheck> {
   const trials = trialsOf(goal, items);
   const checks = await Promise.all(
     trials.map(async (trial) =>

@@ -1,5 +1,5 @@
+import { emptyAccount } from "../attempt/account.ts";
 import { attempt } from "../attempt/attempt.ts";
-import { emptyAccount } from "../attempt/checkpoint.ts";
 import { BrokenBase } from "../task/fault.ts";
 import type { Judged, TaskRecord } from "../task/record.ts";
 import type { Spent } from "../task/task.ts";

@@ -1,5 +1,5 @@
+import { emptyAccount } from "../attempt/account.ts";
 import { checkBase } from "../attempt/base.ts";
-import { emptyAccount } from "../attempt/checkpoint.ts";
 import { type Attempting, startOf } from "../attempt/start.ts";
 import { applyPatch } from "../git/commits.ts";
 import { patchBetween } from "../git/trees.ts";

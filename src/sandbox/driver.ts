@@ -40,6 +40,15 @@ export interface Driver {
   close(): Promise<void>;
 }
 
+/** Lets a box end with no input and nobody listening. A launcher that gets no script runs nothing. Never throws. */
+export async function runOut(box: Box): Promise<void> {
+  box.stdin.on("error", () => {}).end();
+  box.stdout.resume();
+  box.stderr.resume();
+  await box.ended.catch(() => {});
+  box.dispose();
+}
+
 /** Mounts in the order to make them, outermost first. */
 export function ordered(mounts: readonly Mount[]): Mount[] {
   const depth = (mount: Mount): number => mount.target.split("/").length;

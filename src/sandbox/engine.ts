@@ -1,6 +1,5 @@
 import { Fault } from "../task/fault.ts";
 import { openBubblewrap } from "./bubblewrap/driver.ts";
-import { connect } from "./docker/client.ts";
 import { openDocker } from "./docker/driver.ts";
 import type { Driver } from "./driver.ts";
 import { which } from "./paths.ts";
@@ -26,7 +25,7 @@ export async function chooseDriver(options: SandboxOptions, folder: string): Pro
     });
   }
 
-  const docker = await openDocker(connect(env), options, folder);
+  const docker = await openDocker(options, folder);
   if (!("unreachable" in docker)) return docker;
   if (engine === "docker" || image) {
     const setting = image ? "sandbox.image" : "sandbox.engine";

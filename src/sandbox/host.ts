@@ -38,9 +38,9 @@ export function makeOpenFolder(folder: string): void {
   for (let made = folder; made.length >= first.length; made = dirname(made)) chmodSync(made, 0o755);
 }
 
-export function writeOpenFile(file: string, text: string, mode = 0o644): void {
+export function writeOpenFile(file: string, content: string | Buffer, mode = 0o644): void {
   makeOpenFolder(dirname(file));
-  writeFileSync(file, text);
+  writeFileSync(file, content);
   chmodSync(file, mode);
 }
 

@@ -13,13 +13,13 @@ import { openView, type Site } from "./view.ts";
 export async function openSandbox(given: SandboxOptions): Promise<Sandbox> {
   const options = { ...given, scratch: resolve(given.scratch) };
   await mkdir(options.scratch, { recursive: true });
-  // Closed to other users. The names are short because a socket's whole path must fit in 107 bytes.
-  const folder = await mkdtemp(join(options.scratch, "s"));
+  // Closed to other users.
+  const folder = await mkdtemp(join(options.scratch, "sandbox-"));
   const choosing = chooseDriver(options, folder);
   const describing = describeSandbox(options, folder);
   try {
     const [driver, description] = await Promise.all([choosing, describing]);
-    await mkdir(join(folder, "x"));
+    await mkdir(join(folder, "exchanges"));
     const sandbox = assemble(driver, description, folder, options.warn);
     // Whether bubblewrap may run shows only when it does, and trying costs milliseconds.
     if (driver.engine === "bubblewrap") await tryOut(sandbox);
@@ -33,8 +33,11 @@ export async function openSandbox(given: SandboxOptions): Promise<Sandbox> {
 
 async function tryOut(sandbox: Sandbox): Promise<void> {
   const view = await sandbox.view([]);
-  const command = { argv: ["true"], env: {}, mounts: [], timeoutMs: 60_000, onOutput: (): void => {} };
-  await view.run(command).finally(() => view.discard());
+  const command = { argv: ["true"], env: {}, timeoutMs: 60_000, onOutput: (): void => {} };
+  await view
+    .standBy([])
+    .run(command)
+    .finally(() => view.discard());
 }
 
 function assemble(driver: Driver, description: Description, folder: string, warn: SandboxOptions["warn"]): Sandbox {
@@ -44,7 +47,7 @@ function assemble(driver: Driver, description: Description, folder: string, warn
     driver,
     description,
     folder,
-    exchanges: join(folder, "x"),
+    exchanges: join(folder, "exchanges"),
     onEnd(view: View, clearing: Promise<unknown>): void {
       views.delete(view);
       // What this leaves goes with the whole folder at the end, or is warned of then.
@@ -71,8 +74,11 @@ function assemble(driver: Driver, description: Description, folder: string, warn
   return {
     engine: driver.engine,
     fingerprint: createHash("sha256").update(traits).digest("hex").slice(0, 16),
-    async view(layer: Layer, options?: { shared?: boolean }): Promise<View> {
-      const opening = openView(site, layer, options?.shared ?? false);
+    get overlays(): boolean {
+      return driver.overlays;
+    },
+    async view(layer: Layer): Promise<View> {
+      const opening = openView(site, layer);
       background.add(opening);
       const view = await opening;
       views.add(view);
@@ -81,7 +87,11 @@ function assemble(driver: Driver, description: Description, folder: string, warn
     },
     whereIs: description.whereIs,
     exchange: async (): Promise<string> => makeUserFolder(join(site.exchanges, String(exchanged++)), description.user),
-    remove,
+    remove(path: string): Promise<void> {
+      const removal = remove(path);
+      background.add(removal);
+      return removal;
+    },
     close(): Promise<void> {
       closing ??= close();
       return closing;

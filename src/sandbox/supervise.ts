@@ -46,7 +46,7 @@ export async function supervise(box: Box, command: Command, { script, signal, ov
     relay(said.slice(mark + STARTED.length), "stderr");
   });
   // A command need not read its input.
-  box.stdin.on("error", () => {}).end(script + (command.stdin ?? ""));
+  box.stdin.on("error", () => {}).end(signal.aborted ? "" : script + (command.stdin ?? ""));
 
   const watcher = setInterval(() => {
     if (overDisk()) end({ kind: "over-limit", limit: "disk" });

@@ -35,7 +35,6 @@ export type Command = {
   env: Readonly<Record<string, string>>;
   /** Folders inside the sandbox to put first on PATH. */
   path?: readonly string[];
-  mounts: readonly Mount[];
   /** Absent: stdin is closed. */
   stdin?: string | undefined;
   timeoutMs: number;
@@ -49,10 +48,16 @@ export type Exit =
   | { kind: "aborted" }
   | { kind: "over-limit"; limit: "disk" | "memory" | "output" };
 
-/** A private, writable copy of a layer, holding REPO and HOME. It outlives the commands run on it. */
-export interface View {
-  /** Runs in a new sandbox, starting in REPO. When this resolves, every process it started is gone. */
+/** A sandbox that waits for its one command. */
+export interface Standby {
+  /** Starts in REPO. When this resolves, every process that the command started is gone. */
   run(command: Command): Promise<Exit>;
+}
+
+/** A private, writable copy of a layer, holding REPO and HOME. It outlives its commands, which may run at once. */
+export interface View {
+  /** Starts a new sandbox, so that it is up by the time its command is known. It ends with the view if none comes. */
+  standBy(mounts: readonly Mount[]): Standby;
   /** Ends the view and keeps its files as a layer, moving them to `destination`, which must not exist yet. */
   freeze(destination: string): Promise<Layer>;
   /** Never throws: what cannot be deleted is a warning. */
@@ -66,8 +71,10 @@ export interface Sandbox {
   readonly engine: Engine;
   /** Changes when a layer made earlier may no longer fit: another engine, image, user or toolchain. */
   readonly fingerprint: string;
-  /** An empty layer gives an empty REPO and HOME. Only a `shared` view may run two commands at once. */
-  view(layer: Layer, options?: { shared?: boolean }): Promise<View>;
+  /** Whether a view is an overlay, which costs next to nothing. If not, it is a copy. */
+  readonly overlays: boolean;
+  /** An empty layer gives an empty REPO and HOME. */
+  view(layer: Layer): Promise<View>;
   /** Looks only at what the runner has, not at what an image holds or `setup` installs. */
   whereIs(command: string): Whereabouts;
   /** A new folder that both the host and the sandbox's user can write to, for use as a mount. */

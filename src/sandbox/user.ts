@@ -1,6 +1,6 @@
-import { chmodSync, chownSync, mkdirSync, readdirSync, statSync } from "node:fs";
+import { chmodSync, chownSync, lchownSync, mkdirSync, statSync } from "node:fs";
 import { copyTree, utility } from "./host.ts";
-import { isWithin } from "./paths.ts";
+import { isWithin, namesIn } from "./paths.ts";
 import type { Mount } from "./types.ts";
 
 /** `standIn`: the runner is root, so the sandbox runs as someone else and files must be handed over. */
@@ -29,7 +29,7 @@ export function makeUserFolder(folder: string, user: User): string {
 export async function admit(mount: Mount, user: User, places: { exchanges?: string; spare: string }): Promise<Mount> {
   if (!user.standIn) return mount;
   const exchanged = places.exchanges !== undefined && isWithin(mount.source, places.exchanges);
-  if (mount.writable || exchanged || holdsSocket(mount.source)) {
+  if (mount.writable || exchanged) {
     await handOver(mount.source, user);
     return mount;
   }
@@ -43,12 +43,7 @@ export async function admit(mount: Mount, user: User, places: { exchanges?: stri
 
 /** The utility, unlike a walk of our own, cannot be led astray by a folder swapped for a symlink. */
 async function handOver(path: string, user: User): Promise<void> {
+  if (namesIn(path).length === 0) return lchownSync(path, user.uid, user.gid);
   // It fails harmlessly when a file goes away meanwhile.
   await utility("chown", ["-RPh", `${user.uid}:${user.gid}`, "--", path]);
-}
-
-function holdsSocket(path: string): boolean {
-  const stats = statSync(path);
-  if (!stats.isDirectory()) return stats.isSocket();
-  return readdirSync(path, { withFileTypes: true }).some((entry) => entry.isSocket());
 }

@@ -3,14 +3,15 @@ import { existsSync } from "node:fs";
 import { chmod, mkdir, mkdtemp, rename } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { Fault } from "../task/fault.ts";
+import { Background } from "./background.ts";
 import type { Description } from "./describe/description.ts";
-import type { Driver, Files } from "./driver.ts";
+import { type Box, type Driver, type Files, runOut } from "./driver.ts";
 import { layOut } from "./files.ts";
 import { deleteTree } from "./host.ts";
 import { launchScript } from "./launcher.ts";
 import { watchDisk } from "./limits.ts";
 import { type Ending, supervise } from "./supervise.ts";
-import type { Command, Exit, Layer, Mount, View } from "./types.ts";
+import type { Command, Exit, Layer, Mount, Standby, View } from "./types.ts";
 import { admit } from "./user.ts";
 
 export type Site = {
@@ -22,38 +23,70 @@ export type Site = {
   onEnd: (view: View, clearing: Promise<unknown>) => void;
 };
 
-export async function openView(site: Site, layer: Layer, shared: boolean): Promise<View> {
+type Started = { box: Box; files: Files; mounts: Mount[] };
+
+export async function openView(site: Site, layer: Layer): Promise<View> {
   const { driver, description } = site;
   const folder = await mkdtemp(join(site.folder, "view-"));
   const first = await layOut(folder, layer, description.user, driver.overlays);
   let copy: Promise<Files> | undefined;
   let used = false;
-  const running = new Set<Promise<Exit>>();
+  const waiting = new Set<Promise<Started>>();
+  const running = new Background();
   const ended = new AbortController();
 
-  async function attempt(files: Files, command: Command, mounts: Mount[]): Promise<Ending> {
-    const signal = AbortSignal.any([ended.signal, ...(command.signal ? [command.signal] : [])]);
-    if (signal.aborted) return { kind: "aborted" };
-    const script = launchScript(description, command);
-    const written = [folder, ...mounts.filter((mount) => mount.writable).map((mount) => mount.source)];
-    const overDisk = watchDisk(written, description.limits.disk);
+  async function start(given: readonly Mount[]): Promise<Started> {
+    const mounts = await Promise.all(given.map(prepare));
+    const files = (await copy) ?? first;
     const box = await driver.start(description, files, mounts);
-    return supervise(box, command, { script, signal, overDisk }).finally(() => box.dispose());
+    // A failure while it waits is told to the command that it waits for.
+    box.ended.catch(() => {});
+    return { box, files, mounts };
   }
 
-  async function execute(command: Command): Promise<Exit> {
-    const mounts = await Promise.all(command.mounts.map(prepare));
-    for (let files = (await copy) ?? first; ; files = await copy) {
-      const ending = await attempt(files, command, mounts);
+  async function attempt({ box, mounts }: Started, command: Command): Promise<Ending> {
+    try {
+      const written = [folder, ...mounts.filter((mount) => mount.writable).map((mount) => mount.source)];
+      return await supervise(box, command, {
+        script: launchScript(description, command),
+        signal: AbortSignal.any([ended.signal, ...(command.signal ? [command.signal] : [])]),
+        overDisk: watchDisk(written, description.limits.disk),
+      });
+    } finally {
+      box.dispose();
+    }
+  }
+
+  async function execute(early: Started, command: Command): Promise<Exit> {
+    for (let started = early; ; started = await start(started.mounts)) {
+      const ending = await attempt(started, command);
       if (ending.kind !== "not-started") {
         used = true;
         return ending;
       }
-      const fault = driver.refusal(ending.said, files);
+      // It may have died during a long wait, which says nothing of the engine.
+      if (started === early) continue;
+      const fault = driver.refusal(ending.said, started.files);
       // A copy may stand in for an overlay that will not mount, unless that would lose an earlier command's work.
-      if (!files.overlay || driver.overlays || (used && !copy)) throw fault;
+      if (!started.files.overlay || driver.overlays || (used && !copy)) throw fault;
       copy ??= layOut(folder, layer, description.user, false);
     }
+  }
+
+  function standBy(mounts: readonly Mount[]): Standby {
+    if (ended.signal.aborted) return { run: async () => ({ kind: "aborted" }) };
+    const starting = start(mounts);
+    starting.catch(() => {});
+    waiting.add(starting);
+    return {
+      async run(command: Command): Promise<Exit> {
+        if (ended.signal.aborted) return { kind: "aborted" };
+        waiting.delete(starting);
+        const run = starting.then((started) => execute(started, command));
+        running.add(run);
+        return run;
+      },
+    };
   }
 
   function prepare(mount: Mount): Promise<Mount> {
@@ -69,17 +102,13 @@ export async function openView(site: Site, layer: Layer, shared: boolean): Promi
 
   async function finish(): Promise<Files> {
     ended.abort();
-    await Promise.allSettled(running);
+    for (const starting of waiting) running.add(starting.then(({ box }) => dismiss(box)));
+    await running.settle();
     return (await copy?.catch(() => undefined)) ?? first;
   }
 
   const view: View = {
-    async run(command: Command): Promise<Exit> {
-      if (running.size > 0 && !shared) throw new Error("Only a shared view may run two commands at once.");
-      const run = execute(command);
-      running.add(run);
-      return run.finally(() => running.delete(run));
-    },
+    standBy,
     async freeze(destination: string): Promise<Layer> {
       if (ended.signal.aborted) throw new Error("A view that has ended cannot be frozen.");
       const files = await finish();
@@ -104,4 +133,9 @@ export async function openView(site: Site, layer: Layer, shared: boolean): Promi
     },
   };
   return view;
+}
+
+function dismiss(box: Box): Promise<void> {
+  box.kill();
+  return runOut(box);
 }

@@ -1,14 +1,15 @@
 import * as files from "../contract/files.ts";
 import { kind } from "../contract/globs.ts";
 import { type Scope, scopeRule } from "../contract/scope.ts";
-import { HOME } from "../sandbox/types.ts";
+import { HOME, type Mount } from "../sandbox/types.ts";
 import type { Sha } from "../task/task.ts";
 import { tail } from "../task/words.ts";
+import { baselineOf } from "./baseline.ts";
 import { type Captured, type Conversation, openParcel, type Parcel, readParcel } from "./capture.ts";
 import { overPrepared } from "./footing.ts";
-import { BASELINE, OBJECTS, PATCH, type Rewrites } from "./inside/protocol.ts";
-import { describeExit, runJob, succeeded } from "./job.ts";
-import { type Hired, runTurn, type Stage, type Turn, type TurnOrder } from "./turn.ts";
+import { BASELINE, OBJECTS, PATCH } from "./inside/protocol.ts";
+import { describeExit, openBooth, runJob, succeeded } from "./job.ts";
+import { type Hired, INSTALLED, runTurn, type Stage, type Turn, type TurnOrder } from "./turn.ts";
 import type { Workspace } from "./workspace.ts";
 
 const CAPTURE_TIMEOUT_MS = 4 * 60_000;
@@ -20,11 +21,8 @@ export type BenchOrder = {
   base: Sha;
   parent: Sha;
   scope: Scope;
-  /** What `verify` did to the base's work tree. */
-  rewrites: readonly Rewrites[];
   hired: Hired;
-  /** Written before the first turn, by absolute path. */
-  files?: Record<string, string>;
+  mounts?: Mount[];
   patch?: Buffer | undefined;
   conversation?: Conversation | undefined;
 };
@@ -39,17 +37,6 @@ export interface Bench {
   close(): Promise<void>;
 }
 
-/** In scope, only what is certainly a by-product may be left out of the agent's work. */
-function notTheAgents({ created, modified, isRed }: Rewrites, whyNot: (path: string) => string | undefined): Rewrites {
-  const isOutOfScope = (path: string): boolean => whyNot(path.endsWith("/") ? `${path}file` : path) !== undefined;
-  const isItemised = (path: string): boolean =>
-    path.endsWith("/") && created.some((other) => other !== path && other.startsWith(path));
-  return {
-    created: created.filter((path) => isOutOfScope(path) || (path.endsWith("/") ? !isItemised(path) : !isRed)),
-    modified: modified.filter(([path]) => isOutOfScope(path) || !isRed),
-  };
-}
-
 export async function openBench(workspace: Workspace, order: BenchOrder): Promise<Bench> {
   const { site } = workspace;
   const { parent, scope, hired } = order;
@@ -57,45 +44,45 @@ export async function openBench(workspace: Workspace, order: BenchOrder): Promis
   const ready = await workspace.footing(order.base, parent);
   // A parent that breaks setup is for the agent to mend.
   const footing = "failedSetup" in ready ? await overPrepared(site, prepared, parent) : ready;
-  const paths = [...prepared.tree.keys()];
-  const whyNot = scopeRule(scope);
-  const mayAddDependencies = paths.some((path) => isManifest(path) && !isFixture(path) && !whyNot(path));
+  const view = await site.sandbox.view(footing.layer);
+  const installed = hired.installed === undefined ? [] : [{ source: hired.installed, target: INSTALLED }];
+  const mounts = [...installed, ...(order.mounts ?? [])];
   const conversations = hired.agent.conversations && `${HOME}/${hired.agent.conversations}`;
   const sessionFiles = Object.entries((conversations && order.conversation) || {});
-  const rewrites = [prepared.rewrites, ...order.rewrites].map((each) => notTheAgents(each, whyNot));
   const patch = order.patch?.length ? order.patch : undefined;
-  let stage: Stage = {
-    view: await site.sandbox.view(footing.layer, { shared: true }),
-    baseline: {
-      commit: parent,
-      scope,
-      rewrites: {
-        created: rewrites.flatMap((each) => each.created),
-        modified: rewrites.flatMap((each) => each.modified),
-      },
-    },
-    rootFiles: [...new Set(paths.map((path) => path.split("/")[0] ?? path))],
-    hosts: [...site.contract.sandbox.network, ...(mayAddDependencies ? prepared.hosts : [])],
-    // An agent with no scope is there to look, and nothing that it edits is wanted.
-    capture: scope.patterns.length > 0 ? { conversations } : undefined,
-    opening: {
+  /** What the view needs before an agent may see it, which the first turn does. */
+  let opening: Pick<Stage, "booth" | "job" | "inputs"> | undefined = {
+    booth: await openBooth(site, view, mounts),
+    job: {
       lay: footing.lay,
       patch: patch !== undefined,
-      files: {
-        ...order.files,
-        ...Object.fromEntries(sessionFiles.map(([path, text]) => [`${conversations}/${path}`, text])),
-      },
+      files: Object.fromEntries(sessionFiles.map(([path, text]) => [`${conversations}/${path}`, text])),
     },
     inputs: { [OBJECTS]: footing.pack, [PATCH]: patch },
   };
 
+  const paths = [...prepared.tree.keys()];
+  const whyNot = scopeRule(scope);
+  const mayAddDependencies = paths.some((path) => isManifest(path) && !isFixture(path) && !whyNot(path));
+  const hosts = [...site.contract.sandbox.network, ...(mayAddDependencies ? prepared.hosts : [])];
+  const rootFiles = [...new Set(paths.map((path) => path.split("/", 1)[0] ?? path))];
+  let baseline = "";
   let parcel: Parcel | undefined;
 
   async function turn(turnOrder: TurnOrder): Promise<Turn> {
-    const current = stage;
-    stage = { ...stage, opening: {}, inputs: {} };
+    const { booth, job, inputs } = opening ?? { booth: await openBooth(site, view, mounts), job: {}, inputs: {} };
+    opening = undefined;
     parcel = undefined;
-    const ended = await runTurn(site, current, hired, turnOrder);
+    baseline = JSON.stringify(baselineOf(parent, scope, [prepared.rewrites, ...(turnOrder.rewrites ?? [])]));
+    const stage: Stage = {
+      booth,
+      rootFiles,
+      hosts,
+      // An agent with no scope is there to look, and nothing that it edits is wanted.
+      job: { ...job, capture: scope.patterns.length > 0 ? { conversations } : undefined },
+      inputs: { ...inputs, [BASELINE]: baseline },
+    };
+    const ended = await runTurn(site, stage, hired, turnOrder);
     parcel = ended.parcel;
     return ended;
   }
@@ -103,9 +90,9 @@ export async function openBench(workspace: Workspace, order: BenchOrder): Promis
   async function capture(): Promise<Captured> {
     // A turn that ended by itself has captured its own work, which saves a sandbox.
     if (parcel) return openParcel(site, parent, parcel);
-    const ran = await runJob(site, stage.view, {
+    const ran = await runJob(site, await openBooth(site, view), {
       job: { capture: { conversations } },
-      inputs: { [BASELINE]: JSON.stringify(stage.baseline) },
+      inputs: { [BASELINE]: baseline },
       timeoutMs: CAPTURE_TIMEOUT_MS,
       signal: new AbortController().signal,
       collect: readParcel,
@@ -114,5 +101,5 @@ export async function openBench(workspace: Workspace, order: BenchOrder): Promis
     return { kind: "failed", why: `${describeExit(ran.exit, CAPTURE_TIMEOUT_MS)}: ${tail(ran.output.trim(), 500)}` };
   }
 
-  return { hosts: stage.hosts, turn, capture, close: () => stage.view.discard() };
+  return { hosts, turn, capture, close: () => view.discard() };
 }

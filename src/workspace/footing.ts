@@ -7,7 +7,7 @@ import type { Layer } from "../sandbox/types.ts";
 import type { Sha } from "../task/task.ts";
 import { short } from "../task/words.ts";
 import { type Job, OBJECTS } from "./inside/protocol.ts";
-import { type Ran, runJob, succeeded } from "./job.ts";
+import { openBooth, type Ran, runJob, succeeded } from "./job.ts";
 import { type Prepared, SETUP_TIMEOUT_MS } from "./prepare.ts";
 import type { Site } from "./site.ts";
 
@@ -67,7 +67,7 @@ async function setUp(
 ): Promise<Footing | { failedSetup: Ran<unknown> }> {
   const view = await site.sandbox.view(footing.layer);
   try {
-    const ran = await runJob(site, view, {
+    const ran = await runJob(site, await openBooth(site, view), {
       job: { lay: footing.lay, run: { command: setup, env: {} } },
       inputs: { [OBJECTS]: footing.pack },
       proxy: { hosts: [...prepared.hosts, ...site.contract.sandbox.network] },

@@ -1,34 +1,31 @@
-import { chmod, mkdtemp, readFile, rm, statfs, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { readFileSync } from "node:fs";
+import { mkdir, statfs } from "node:fs/promises";
 import { join } from "node:path";
-import { openProxy } from "../proxy/open.ts";
-import type { Proxy as HostProxy, ProxyOptions } from "../proxy/types.ts";
-import { type Exit, type Mount, TOOLS, type View } from "../sandbox/types.ts";
+import type { Proxy as HostProxy } from "../proxy/types.ts";
+import { writeOpenFile } from "../sandbox/host.ts";
+import { type Exit, type Mount, type Standby, TOOLS, type View } from "../sandbox/types.ts";
 import { Fault } from "../task/fault.ts";
-import { lineSplitter } from "../task/log.ts";
 import { elapsed, tail } from "../task/words.ts";
-import { type Forward, forward } from "./forward.ts";
-import { IN, type Job, OUT, PROGRAM, PROXY_PORT, PROXY_SOCKET, STARTED } from "./inside/protocol.ts";
+import { IN, type Job, OUT, PROGRAM } from "./inside/protocol.ts";
 import type { Site } from "./site.ts";
+import { type OnLine, Transcript } from "./transcript.ts";
+import { openWaysOut, type ProxyOrder, type WaysOut } from "./ways-out.ts";
 
-export const PROXY_URL = `http://127.0.0.1:${PROXY_PORT}`;
-const OUTPUT_KEPT = 2_000_000;
 const LEAST_FREE_BYTES = 2 ** 20;
 
 export type Order<T> = {
   job: Job;
   /** Files to put in IN. */
   inputs?: Record<string, Buffer | string | undefined>;
-  mounts?: Mount[];
   /** Absent: no way out at all. */
-  proxy?: Pick<ProxyOptions, "hosts" | "alsoHosts" | "model" | "onHalt"> | undefined;
+  proxy?: ProxyOrder | undefined;
   /** Whether it may reach the services of `sandbox.ports`, which `sandbox.reset` clears first. */
   services?: boolean;
   timeoutMs: number;
   /** Ends the job early. Absent: the run's own signal does, and its Interruption is thrown. */
   signal?: AbortSignal;
-  /** Each line of output. Absent: it goes to the full log. */
-  onLine?: (line: string, stream: "stdout" | "stderr") => void;
+  /** Absent: output goes to the full log. */
+  onLine?: OnLine;
   onStart?: (live: { out: string; proxy: HostProxy | undefined; began: () => boolean }) => void;
   /** Reads what is wanted from OUT, before it is deleted. */
   collect: (out: string) => Promise<T>;
@@ -45,122 +42,75 @@ export type Ran<T> = {
   collected: T;
 };
 
-let program: Promise<Buffer> | undefined;
+/** A new sandbox that waits for its one job, and the folder that holds its IN and OUT. */
+export type Booth = { standby: Standby; folder: string };
 
-/** Runs one job in a new sandbox on the view. */
-export async function runJob<T>(site: Site, view: View, order: Order<T>): Promise<Ran<T>> {
-  const { sandbox } = site;
-  const ports = order.services ? site.contract.sandbox.ports : [];
-  program ??= readFile(new URL("./inside.js", import.meta.url));
-  // A socket's path may have only 107 bytes, which the cache folder could use up.
-  const [input, out, sockets] = await Promise.all([
-    sandbox.exchange(),
-    sandbox.exchange(),
-    (order.proxy || ports.length > 0) && mkdtemp(join(tmpdir(), "nightloop-")),
-  ]);
-  let proxy: HostProxy | undefined;
-  const forwards: Forward[] = [];
+let program: Buffer | undefined;
+
+export async function openBooth(site: Site, view: View, mounts: readonly Mount[] = []): Promise<Booth> {
+  const folder = await site.sandbox.exchange();
+  const own = [
+    { source: join(folder, "in"), target: IN },
+    { source: join(folder, "out"), target: OUT, writable: true },
+  ];
+  await Promise.all(own.map(({ source }) => mkdir(source)));
+  return { standby: view.standBy([...own, ...mounts]), folder };
+}
+
+export async function runJob<T>(site: Site, { standby, folder }: Booth, order: Order<T>): Promise<Ran<T>> {
+  const [input, out] = [join(folder, "in"), join(folder, "out")];
   try {
-    for (const [name, content] of Object.entries({ [PROGRAM]: await program, ...order.inputs })) {
-      if (content === undefined) continue;
-      await writeFile(join(input, name), content);
-      await chmod(join(input, name), 0o755);
-    }
-    const mounts = [
-      { source: input, target: IN },
-      { source: out, target: OUT, writable: true },
-      ...(order.mounts ?? []),
-    ];
-    const job = { ...order.job };
-    if (order.proxy && sockets) {
-      const socket = join(sockets, "proxy");
-      proxy = await openProxy({ ...order.proxy, socket, env: site.env });
-      mounts.push({ source: socket, target: PROXY_SOCKET });
-      job.bridges = [...(job.bridges ?? []), { port: PROXY_PORT, socket: PROXY_SOCKET }];
-    }
-    for (const port of sockets ? ports : []) {
-      const [source, target] = [join(sockets || "", String(port)), `/nightloop/port-${port}.sock`];
-      forwards.push(await forward(source, port));
-      mounts.push({ source, target });
-      job.bridges = [...(job.bridges ?? []), { port, socket: target }];
-    }
-    if (job.run && order.services) job.run = { ...job.run, before: site.contract.sandbox.reset };
-    if (job.run)
-      job.run = {
-        ...job.run,
-        env: { CI: "true", ...(proxy && PROXY_ENV), ...site.contract.sandbox.env, ...job.run.env },
-      };
-
-    let output = "";
-    let began = false;
-    const onLine = order.onLine ?? ((line: string): void => site.log.detail(line));
-    const lines = {
-      stdout: lineSplitter((line) => onLine(line, "stdout")),
-      stderr: lineSplitter((line) => onLine(line, "stderr")),
-    };
+    program ??= readFileSync(new URL("./inside.js", import.meta.url));
+    for (const [name, content] of Object.entries({ [PROGRAM]: program, ...order.inputs }))
+      if (content !== undefined) writeOpenFile(join(input, name), content, 0o755);
+    const ways = await openWaysOut(site, input, order.proxy, order.services ? site.contract.sandbox.ports : []);
+    const transcript = new Transcript(order.onLine ?? ((line: string): void => site.log.detail(line)));
+    order.onStart?.({ out, proxy: ways.proxy, began: () => transcript.began });
     const started = performance.now();
-    order.onStart?.({ out, proxy, began: () => began });
-    const exit = await view.run({
-      argv: [`${TOOLS}/node`, `${IN}/${PROGRAM}`],
-      // Node takes longer to load these than to start, and with no way out there is nothing to trust.
-      env: proxy || ports.length > 0 ? {} : { NODE_EXTRA_CA_CERTS: "" },
-      path: [IN],
-      mounts,
-      stdin: JSON.stringify(job),
-      timeoutMs: order.timeoutMs,
-      signal: order.signal ?? site.signal,
-      onOutput: (piece, stream) => {
-        // Said on the stream and not in a file, which the command could delete to pass its failure off as ours.
-        const text = began ? piece : piece.replace(STARTED, "");
-        began ||= text !== piece;
-        output = output.length > 2 * OUTPUT_KEPT ? output.slice(-OUTPUT_KEPT) + text : output + text;
-        lines[stream].write(text);
-      },
-    });
+    const exit = await standby
+      .run({
+        argv: [`${TOOLS}/node`, `${IN}/${PROGRAM}`],
+        // Node takes longer to load these than to start, and with no way out there is nothing to trust.
+        env: ways.bridges.length > 0 ? {} : { NODE_EXTRA_CA_CERTS: "" },
+        path: [IN],
+        stdin: JSON.stringify(completed(site, order, ways)),
+        timeoutMs: order.timeoutMs,
+        signal: order.signal ?? site.signal,
+        onOutput: (text, stream) => transcript.write(text, stream),
+      })
+      .finally(ways.close);
     const seconds = (performance.now() - started) / 1000;
-    lines.stdout.end();
-    lines.stderr.end();
-    await proxy?.close();
+    transcript.end();
     if (!order.signal) site.signal.throwIfAborted();
-    // A command that is to blame for a full disk was stopped as over its limit. Any other's result means nothing.
-    const { bavail, bsize, blocks } = await statfs(site.scratch);
-    if (exit.kind === "exited" && blocks > 0 && bavail * bsize < LEAST_FREE_BYTES)
-      throw new Error(`No space left on device under ${site.cache}`);
-    if (!began && exit.kind === "exited") {
-      throw new Fault(`The sandbox could not be made ready: ${tail(output.trim(), 2000)}`, {
-        remedy: "Check the free disk space, and any sandbox settings in the contract.",
-      });
-    }
-    return {
-      exit,
-      began,
-      output,
-      seconds,
-      hosts: proxy?.hosts() ?? { used: [], refused: [] },
-      collected: await order.collect(out),
-    };
+    if (exit.kind === "exited") await requireSoundExit(site, transcript);
+    const { began, output } = transcript;
+    const hosts = ways.proxy?.hosts() ?? { used: [], refused: [] };
+    return { exit, began, output, seconds, hosts, collected: await order.collect(out) };
   } finally {
-    for (const each of forwards) each.close();
-    await proxy?.close();
-    await Promise.all([
-      sandbox.remove(input),
-      sandbox.remove(out),
-      sockets && rm(sockets, { recursive: true, force: true }),
-    ]);
+    void site.sandbox.remove(folder);
   }
 }
 
-const PROXY_VARIABLES = Object.fromEntries(
-  Object.entries({ HTTP_PROXY: PROXY_URL, HTTPS_PROXY: PROXY_URL, NO_PROXY: "localhost,127.0.0.1,::1" }).flatMap(
-    ([name, value]) => [
-      [name, value],
-      [name.toLowerCase(), value],
-    ],
-  ),
-);
+/** The job with what the contract and its ways out add to it. */
+function completed({ contract: { sandbox } }: Site, { job, services }: Order<unknown>, ways: WaysOut): Job {
+  const run = job.run && {
+    ...job.run,
+    before: services ? sandbox.reset : undefined,
+    env: { CI: "true", ...ways.env, ...sandbox.env, ...job.run.env },
+  };
+  return { ...job, bridges: ways.bridges, run };
+}
 
-// Yarn 2 and later read only their own.
-const PROXY_ENV = { ...PROXY_VARIABLES, YARN_HTTP_PROXY: PROXY_URL, YARN_HTTPS_PROXY: PROXY_URL };
+/** An exit code means nothing if the disk was full, or the command never began. */
+async function requireSoundExit(site: Site, { began, output }: Transcript): Promise<void> {
+  // A command that is to blame for a full disk does not exit: it is stopped as over its limit.
+  const { bavail, bsize, blocks } = await statfs(site.scratch);
+  if (blocks > 0 && bavail * bsize < LEAST_FREE_BYTES) throw new Error(`No space left on device under ${site.cache}`);
+  if (began) return;
+  throw new Fault(`The sandbox could not be made ready: ${tail(output.trim(), 2000)}`, {
+    remedy: "Check the free disk space, and any sandbox settings in the contract.",
+  });
+}
 
 /** A command for an agent's PATH that runs the program inside in one of its modes. */
 export function tool(mode: string): string {

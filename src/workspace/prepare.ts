@@ -8,7 +8,7 @@ import type { Sha } from "../task/task.ts";
 import { elapsed, short, tail } from "../task/words.ts";
 import { OBJECTS, type Rewrites, SURVEY } from "./inside/protocol.ts";
 import { type InstallInputs, installInputs } from "./install-only.ts";
-import { describeExit, type Ran, runJob, succeeded } from "./job.ts";
+import { describeExit, openBooth, type Ran, runJob, succeeded } from "./job.ts";
 import { type Cached, findLayer, keepLayer } from "./layer-cache.ts";
 import { readJson } from "./outputs.ts";
 import type { Site } from "./site.ts";
@@ -65,7 +65,7 @@ async function build(site: Site, base: Sha, key: string): Promise<Cached> {
   const objects = await objectsOf(site.repository, base);
   const [view, pack] = await Promise.all([site.sandbox.view([]), packOf(site.repository, objects)]);
   try {
-    const ran = await runJob(site, view, {
+    const ran = await runJob(site, await openBooth(site, view), {
       job: {
         lay: { commit: base },
         ...(setup === undefined

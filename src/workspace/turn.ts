@@ -1,32 +1,18 @@
-import { join } from "node:path";
-import * as z from "zod";
 import type { Agent } from "../agents/types.ts";
 import type { Proxy as HostProxy, ModelAccess, Trouble } from "../proxy/types.ts";
-import { type Exit, HOME, type Mount, REPO, type View } from "../sandbox/types.ts";
-import { Flag } from "../task/task.ts";
-import { clip, tail } from "../task/words.ts";
+import { type Exit, HOME, REPO } from "../sandbox/types.ts";
 import { type Parcel, readParcel } from "./capture.ts";
-import { BASELINE, type Baseline, type Job, OUT, REPORT } from "./inside/protocol.ts";
-import { type Order, PROXY_URL, runJob, tool } from "./job.ts";
-import { type Parsed, readJson } from "./outputs.ts";
+import { type Job, OUT, REPORT, type Rewrites } from "./inside/protocol.ts";
+import { type Booth, type Order, runJob, tool } from "./job.ts";
+import { type Heard, Listener } from "./listener.ts";
+import type { Parsed } from "./outputs.ts";
+import { type Report, readReport } from "./report.ts";
 import type { Site } from "./site.ts";
+import { PROXY_URL } from "./ways-out.ts";
 
-const INSTALLED = "/nightloop/agent";
-const MOST_REPORT_BYTES = 4_000_000;
-/** An agent that has reported gets this long to fall silent and exit, and at most this long in all. */
-const QUIET_GRACE_MS = 8_000;
-const LONGEST_GRACE_MS = 45_000;
-
-const Report = z.object({
-  status: z
-    .string()
-    .trim()
-    .toLowerCase()
-    .pipe(z.enum(["done", "continue", "blocked"])),
-  summary: z.string().nullish(),
-  flagged: z.array(Flag).nullish(),
-});
-export type Report = z.infer<typeof Report>;
+/** Where the agent's own files are mounted. */
+export const INSTALLED = "/nightloop/agent";
+const LOOK_EVERY_MS = 500;
 
 /** An agent that is ready to run. */
 export type Hired = {
@@ -43,52 +29,41 @@ export type TurnOrder = {
   timeoutMs: number;
   dollars: number;
   session?: string | undefined;
+  /** What `verify` did to the base's work tree. */
+  rewrites?: readonly Rewrites[];
   env?: Record<string, string>;
   inputs?: Order<unknown>["inputs"];
-  mounts?: Mount[];
   /** Ends the turn early. */
   signal?: AbortSignal;
   onStart?: (live: Live) => void;
 };
 
-export type Turn = {
+export type Turn = Heard & {
   exit: Exit;
   began: boolean;
   /** It had said that it was finished, and was ended for not exiting. */
   lingered: boolean;
   report: Parsed<Report>;
   parcel: Parcel | undefined;
-  /** The agent's own claim to have failed. */
-  error: string | undefined;
-  said: string | undefined;
-  session: string | undefined;
   trouble: Trouble | undefined;
   dollars: number;
   requests: number;
   seconds: number;
   refusedHosts: string[];
-  /** The end of its stderr. */
-  complaints: string;
 };
 
+/** What a bench sets out for a turn. */
 export type Stage = {
-  view: View;
-  baseline: Baseline;
+  booth: Booth;
   rootFiles: string[];
   hosts: string[];
-  capture: Job["capture"];
-  /** What the view still needs before an agent may see it. */
-  opening: Pick<Job, "lay" | "patch" | "files">;
+  /** The steps before and after the agent. */
+  job: Pick<Job, "lay" | "patch" | "files" | "capture">;
   inputs: Order<unknown>["inputs"];
 };
 
-/** One process of the agent, metered, in a sandbox on the stage's view. */
-export async function runTurn(
-  site: Site,
-  stage: Stage,
-  { agent, installed, access }: Hired,
-  order: TurnOrder,
-): Promise<Turn> {
+/** One process of the agent, metered. */
+export async function runTurn(site: Site, stage: Stage, { agent, access }: Hired, order: TurnOrder): Promise<Turn> {
   const launch = agent.launch({
     installed: INSTALLED,
     repo: REPO,
@@ -98,99 +73,59 @@ export async function runTurn(
     rootFiles: stage.rootFiles,
     session: order.session,
   });
-  const heard: Pick<Turn, "error" | "said" | "session" | "complaints" | "lingered"> = {
-    error: undefined,
-    said: undefined,
-    session: undefined,
-    complaints: "",
-    lingered: false,
-  };
-  const ending = new AbortController();
-  const readReport = (out: string): Promise<Parsed<Report>> => readJson(join(out, REPORT), Report, MOST_REPORT_BYTES);
+  const listener = new Listener(agent, site.log);
+  const halt = new AbortController();
+  const lingering = new AbortController();
   let proxy: HostProxy | undefined;
   let watch: NodeJS.Timeout | undefined;
-  let finishedAt: number | undefined;
-  let lastOutputAt = Date.now();
 
-  function hear(line: string, stream: "stdout" | "stderr"): void {
-    lastOutputAt = Date.now();
-    if (stream === "stderr") heard.complaints = tail(`${heard.complaints}${clip(line, 2000)}\n`, 4000);
-    const events = stream === "stdout" ? agent.read(line) : [{ kind: "progress", text: line } as const];
-    if (!events.some((event) => event.kind === "progress" && event.text === line)) site.log.detail(line);
-    for (const event of events) {
-      if (event.kind === "progress") site.log.say(event.text.replace(/^/gm, "  | "));
-      else if (event.kind === "session") heard.session = event.id;
-      else if (event.kind === "said") heard.said = event.text;
-      else {
-        heard.error = event.error;
-        finishedAt ??= Date.now();
-      }
-    }
-  }
+  const ran = await runJob(site, stage.booth, {
+    job: {
+      ...stage.job,
+      files: { ...stage.job.files, ...launch.files },
+      run: {
+        command: launch.argv,
+        env: { ...launch.env, ...order.env, NIGHTLOOP_REPORT: `${OUT}/${REPORT}` },
+        stdin: order.prompt,
+      },
+    },
+    inputs: { ...stage.inputs, "nightloop-scope": tool("scope"), ...order.inputs },
+    services: true,
+    proxy: {
+      hosts: stage.hosts,
+      model: access && { ...access, providers: agent.providers, dollars: order.dollars },
+      onHalt: () => halt.abort(),
+    },
+    timeoutMs: order.timeoutMs,
+    signal: AbortSignal.any([site.signal, halt.signal, lingering.signal, ...(order.signal ? [order.signal] : [])]),
+    onLine: (line, stream) => listener.hear(line, stream),
+    onStart: (live) => {
+      proxy = live.proxy;
+      watch = setInterval(async () => (await listener.isLingering(live.out)) && lingering.abort(), LOOK_EVERY_MS);
+      order.onStart?.({
+        began: live.began,
+        dollars: () => proxy?.usage().dollars ?? 0,
+        session: () => (proxy?.usage().requests ? listener.heard.session : undefined),
+      });
+    },
+    collect: (out) => Promise.all([readReport(out), readParcel(out)]),
+  }).finally(() => clearInterval(watch));
 
-  async function endIfLingering(out: string): Promise<void> {
-    if (finishedAt === undefined && (await readReport(out)).kind === "read") finishedAt ??= Date.now();
-    if (finishedAt === undefined) return;
-    heard.lingered =
-      Date.now() > Math.min(Math.max(finishedAt, lastOutputAt) + QUIET_GRACE_MS, finishedAt + LONGEST_GRACE_MS);
-    if (heard.lingered) ending.abort();
-  }
-
-  try {
-    const ran = await runJob(site, stage.view, {
-      job: {
-        ...stage.opening,
-        capture: stage.capture,
-        files: { ...stage.opening.files, ...launch.files },
-        run: {
-          command: launch.argv,
-          env: { ...launch.env, ...order.env, NIGHTLOOP_REPORT: `${OUT}/${REPORT}` },
-          stdin: order.prompt,
-        },
-      },
-      inputs: {
-        ...stage.inputs,
-        [BASELINE]: JSON.stringify(stage.baseline),
-        "nightloop-scope": tool("scope"),
-        ...order.inputs,
-      },
-      mounts: [...(installed === undefined ? [] : [{ source: installed, target: INSTALLED }]), ...(order.mounts ?? [])],
-      services: true,
-      proxy: {
-        hosts: stage.hosts,
-        model: access && { ...access, providers: agent.providers, dollars: order.dollars },
-        onHalt: () => ending.abort(),
-      },
-      timeoutMs: order.timeoutMs,
-      signal: AbortSignal.any([site.signal, ending.signal, ...(order.signal ? [order.signal] : [])]),
-      onLine: hear,
-      onStart: (live) => {
-        proxy = live.proxy;
-        watch = setInterval(() => void endIfLingering(live.out), 500);
-        order.onStart?.({
-          began: live.began,
-          dollars: () => live.proxy?.usage().dollars ?? 0,
-          session: () => (live.proxy?.usage().requests ? heard.session : undefined),
-        });
-      },
-      collect: (out) => Promise.all([readReport(out), readParcel(out)]),
-    });
-    for (const model of proxy?.unpricedModels() ?? [])
-      site.log.say(`No price is known for ${model}, so it was metered at the dearest known price.`);
-    const { dollars = 0, requests = 0 } = proxy?.usage() ?? {};
-    return {
-      ...heard,
-      exit: ran.exit,
-      began: ran.began,
-      report: ran.collected[0],
-      parcel: ran.exit.kind === "exited" ? ran.collected[1] : undefined,
-      trouble: proxy?.trouble(),
-      dollars,
-      requests,
-      seconds: ran.seconds,
-      refusedHosts: ran.hosts.refused,
-    };
-  } finally {
-    clearInterval(watch);
-  }
+  for (const model of proxy?.unpricedModels() ?? [])
+    site.log.say(`No price is known for ${model}, so it was metered at the dearest known price.`);
+  const { dollars = 0, requests = 0 } = proxy?.usage() ?? {};
+  const [report, parcel] = ran.collected;
+  return {
+    ...listener.heard,
+    exit: ran.exit,
+    began: ran.began,
+    lingered: lingering.signal.aborted,
+    report,
+    parcel: ran.exit.kind === "exited" ? parcel : undefined,
+    trouble: proxy?.trouble(),
+    dollars,
+    requests,
+    seconds: ran.seconds,
+    refusedHosts: ran.hosts.refused,
+  };
 }

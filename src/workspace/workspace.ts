@@ -8,6 +8,7 @@ import type { Scope } from "../contract/scope.ts";
 import { executedFiles } from "../contract/scripts.ts";
 import { millis } from "../contract/values.ts";
 import { type Entry, listTree, readBlobs } from "../git/trees.ts";
+import type { Mount } from "../sandbox/types.ts";
 import type { Sha } from "../task/task.ts";
 import { short } from "../task/words.ts";
 import { type Bench, type BenchOrder, openBench } from "./bench.ts";
@@ -18,9 +19,14 @@ import { type Order, runJob } from "./job.ts";
 import { readJson } from "./outputs.ts";
 import { type Prepared, prepare, readSurvey } from "./prepare.ts";
 import type { Site } from "./site.ts";
+import { Spares } from "./spares.ts";
+
+/** The head, the old tests, and the new tests twice. */
+const SPARES = 4;
 
 const JUnit = z.array(z.string());
 
+export type CheckOrder<T> = Order<T> & { mounts?: Mount[] };
 export type TrialRun = Run<{ rewrites: Rewrites | undefined; junit: string[] }>;
 
 /** One trial for each command, and for each item where the command mentions `$ITEM`. */
@@ -50,9 +56,11 @@ export class Workspace {
   /** What is known of one task's commits. */
   readonly #runs = new Map<string, Promise<TrialRun>>();
   readonly #footings = new Map<string, ReturnType<typeof footingOn>>();
+  readonly #spares: Spares;
 
   constructor(site: Site) {
     this.site = site;
+    this.#spares = new Spares(site);
   }
 
   /** The result of the first call with this key. */
@@ -64,7 +72,7 @@ export class Workspace {
   async tidy(): Promise<void> {
     this.#runs.clear();
     this.#footings.clear();
-    await this.site.sandbox.remove(headLayers(this.site));
+    await Promise.all([this.#spares.clear(), this.site.sandbox.remove(headLayers(this.site))]);
   }
 
   /** Deletes the layer of a commit on which nothing more will run. Each can be as large as the dependencies. */
@@ -104,21 +112,32 @@ export class Workspace {
     });
   }
 
+  /** Readies sandboxes for the gate's first checks, if a head is likely to stand on the prepared layer. */
+  async expectChecks(base: Sha): Promise<void> {
+    const { files, isInstallInput } = await this.prepare(base);
+    if (isInstallInput) this.#spares.stock([files], SPARES);
+  }
+
   bench(order: BenchOrder): Promise<Bench> {
     return openBench(this, order);
   }
 
   /** Runs a job in a clean sandbox that stands on the commit, once there is a lane for it. */
-  async execute<T>(base: Sha, commit: Sha, order: Order<T>, lanes: "checks" | "probes" = "checks"): Promise<Run<T>> {
+  async execute<T>(
+    base: Sha,
+    commit: Sha,
+    order: CheckOrder<T>,
+    lanes: "checks" | "probes" = "checks",
+  ): Promise<Run<T>> {
     const { site } = this;
     const { network, ports } = site.contract.sandbox;
     const footing = await this.footing(base, commit);
     if ("failedSetup" in footing) return { ...footing.failedSetup, failedSetup: true, collected: undefined };
     return this.#lanes[ports.length > 0 ? "services" : lanes](async () => {
       site.signal.throwIfAborted();
-      const view = await site.sandbox.view(footing.layer);
+      const { view, booth } = await this.#spares.take(footing.layer, order.mounts ?? []);
       try {
-        return await runJob(site, view, {
+        return await runJob(site, booth, {
           // With nowhere to go, proxy variables would only upset tests that fake their own HTTP.
           proxy: network.length > 0 ? { hosts: network } : undefined,
           services: true,

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { describe, onTestFinished } from "vitest";
 import { openSandbox } from "../../src/sandbox/open.ts";
-import type { Command, Engine, SandboxOptions, View } from "../../src/sandbox/types.ts";
+import type { Command, Engine, Mount, SandboxOptions, View } from "../../src/sandbox/types.ts";
 import { has, run } from "../rig/tools.ts";
 
 export const MIB = 2 ** 20;
@@ -36,12 +36,13 @@ export async function open(options: Partial<SandboxOptions>) {
   return { sandbox, scratch, warnings, view: await sandbox.view([]) };
 }
 
-export async function sh(view: View, script: string, more: Partial<Command> = {}) {
+type More = Partial<Command> & { mounts?: Mount[] };
+
+export async function sh(view: View, script: string, more: More = {}) {
   const output = { stdout: "", stderr: "" };
-  const exit = await view.run({
+  const exit = await view.standBy(more.mounts ?? []).run({
     argv: ["sh", "-c", script],
     env: {},
-    mounts: [],
     timeoutMs: 60_000,
     ...more,
     onOutput(text, stream) {
@@ -53,14 +54,14 @@ export async function sh(view: View, script: string, more: Partial<Command> = {}
 }
 
 /** The output of a script whose every command must succeed. */
-export async function outputOf(view: View, script: string, more: Partial<Command> = {}) {
+export async function outputOf(view: View, script: string, more: More = {}) {
   const { exit, stdout, stderr } = await sh(view, `set -e\n${script}`, more);
   if (exit.kind !== "exited" || exit.code !== 0) throw new Error(`${JSON.stringify(exit)}\n${stdout}${stderr}`);
   return stdout.trim();
 }
 
 /** Starts a script and resolves once it has printed something. */
-export async function started(view: View, script: string, more: Partial<Command> = {}) {
+export async function started(view: View, script: string, more: More = {}) {
   let onOutput = () => {};
   const printed = new Promise<void>((resolve) => {
     onOutput = resolve;

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import type { Layer } from "../../src/sandbox/types.ts";
 import { Fault } from "../../src/task/fault.ts";
 import { asRoot, run } from "../rig/tools.ts";
-import { heldBy, onEachEngine, open, outputOf, sh, started, temporary } from "./support.ts";
+import { heldBy, onEachEngine, open, outputOf, started, temporary } from "./support.ts";
 
 const LIST = "find . -type f | sort | xargs grep -H .";
 const root = await asRoot();
@@ -42,18 +42,14 @@ onEachEngine("views", (engine) => {
     expect(await outputOf(await later.view(layer), LIST)).toBe("./again/c/one:1\n./again/c/three:3\n./again/new:new");
   });
 
-  test("a shared view runs two commands at once, and no other does", async () => {
+  test("a view runs two commands at once", async () => {
     const { sandbox, view, scratch } = await open({ engine });
     await outputOf(view, "echo before > file");
     const layer = await view.freeze(join(scratch, "layer"));
-    const shared = await sandbox.view(layer, { shared: true });
+    const shared = await sandbox.view(layer);
     const { result } = await started(shared, "cat file; until grep -q after file; do sleep 0.01; done");
     await outputOf(shared, "echo after > file");
     expect((await result).exit).toEqual({ kind: "exited", code: 0 });
-
-    const single = await sandbox.view(layer);
-    await started(single, "echo; sleep 600");
-    await expect(sh(single, "true")).rejects.toThrow("shared");
   });
 
   test("closing ends what runs and leaves only frozen layers", async () => {
@@ -94,7 +90,7 @@ onEachEngine("views", (engine) => {
     onTestFinished(async () => void (await privileged(["sh", "-c", "umount m && rm -r w"], base)));
     const { sandbox, view, scratch, warnings } = await open({ engine, scratch: join(base, "m") });
     await outputOf(view, "echo 1 > one");
-    const second = await sandbox.view(await view.freeze(join(scratch, "first")), { shared: true });
+    const second = await sandbox.view(await view.freeze(join(scratch, "first")));
     await Promise.all([outputOf(second, "echo 2 > two"), outputOf(second, "echo 3 > three")]);
     const third = await sandbox.view(await second.freeze(join(scratch, "second")));
     expect(await outputOf(third, "cat one two three")).toBe("1\n2\n3");

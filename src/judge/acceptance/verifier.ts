@@ -34,12 +34,13 @@ export async function verifierPass({ workspace, hired, base, head, prompt, ...pa
   // A mount of its own, which cannot be swapped for a link to somewhere on the host.
   const folder = await site.sandbox.exchange();
   for (const { name, content } of pass.scripts) await writeFile(join(folder, name), content);
+  const kit = browserKit(site);
   const bench = await workspace.bench({
     base,
     parent: head,
     scope: { patterns: [], scripts: [] },
-    rewrites: [],
     hired,
+    mounts: [...kit.mounts, { source: folder, target: CHECKS_FOLDER, writable: true }],
   });
   let spent = (): number => 0;
   let looking = Promise.resolve();
@@ -62,14 +63,12 @@ export async function verifierPass({ workspace, hired, base, head, prompt, ...pa
 
   const timer = setInterval(() => (looking = looking.then(look)), LOOK_EVERY_MS);
   try {
-    const kit = browserKit(site);
     return await bench.turn({
       prompt,
       timeoutMs: pass.minutes * 60_000,
       dollars: pass.dollars,
       env: { NIGHTLOOP_CHECKS: CHECKS_FOLDER, NIGHTLOOP_RESET: site.contract.sandbox.reset ?? "" },
       inputs: { ...kit.inputs, "nightloop-check": tool("try") },
-      mounts: [...kit.mounts, { source: folder, target: CHECKS_FOLDER, writable: true }],
       onStart: (live) => (spent = live.dollars),
     });
   } finally {

@@ -1,54 +1,85 @@
-import { once } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
-import { Fault, messageOf } from "../../task/fault.ts";
+import type { Socket } from "node:net";
+import { PassThrough } from "node:stream";
+import { finished } from "node:stream/promises";
+import { Fault } from "../../task/fault.ts";
 import type { Box } from "../driver.ts";
-import type { Client } from "./client.ts";
+import type { Answer, Api } from "./api.ts";
 
 const KILL_MS = 30_000;
+const FRAME_HEADER_BYTES = 8;
+/** As the CLI ends when the engine will not start a container. */
+const REFUSED = 125;
 
-export function engineFault(what: string, cause?: unknown): Fault {
-  return new Fault(what, {
-    remedy: "Check the Docker engine and its log (journalctl -u docker), then run again.",
-    cause,
-  });
+export function engineFault(what: string): Fault {
+  return new Fault(what, { remedy: "Check the Docker engine and its log (journalctl -u docker), then run again." });
 }
 
-export function startContainer(client: Client, name: string, args: string[], dispose: () => void): Box {
-  const child = client.attach(args);
-  let over = false;
-  let abandoned = false;
-  const ended = once(child, "close").then(
-    ([code]): number => {
-      over = true;
-      if (abandoned) throw engineFault(`Docker did not end the container ${name} when told to.`);
-      return code ?? 125;
-    },
-    (cause): never => {
-      over = true;
-      throw engineFault(`The Docker client could not be run: ${messageOf(cause)}`, cause);
-    },
-  );
+export function startContainer(api: Api, name: string, configuration: object, dispose: () => void): Box {
+  const path = `/containers/${name}`;
+  const [stdin, stdout, stderr] = [new PassThrough(), new PassThrough(), new PassThrough()];
+  const abandoned = new AbortController();
+  let connection: Socket | undefined;
+  let drained: Promise<unknown> | undefined;
 
-  /** Ending the client would leave the container running, and the container may not exist yet: so ask until it ends. */
-  async function kill(): Promise<void> {
-    const deadline = Date.now() + KILL_MS;
-    while (!over && Date.now() < deadline) {
-      await client.call(["kill", name], KILL_MS);
-      await Promise.race([sleep(50), ended.catch(() => {})]);
+  async function start(): Promise<Answer<unknown>> {
+    const created = await api.call("POST", `/containers/create?name=${name}`, { body: configuration });
+    const attached = created.ok ? await api.attach(name) : created;
+    if (!attached.ok) return attached;
+    connection = attached.body;
+    drained = relay(stdin.pipe(connection), stdout, stderr);
+    return api.call("POST", `${path}/start`);
+  }
+  const starting = start();
+
+  async function wait(): Promise<number> {
+    const started = await starting;
+    if (!started.ok) {
+      stderr.write(started.error);
+      return REFUSED;
     }
-    abandoned = !over;
-    child.kill("SIGKILL");
+    const exit = await api.call<{ StatusCode: number }>("POST", `${path}/wait`, { signal: abandoned.signal });
+    if (abandoned.signal.aborted) throw engineFault(`Docker did not end the container ${name} when told to.`);
+    if (!exit.ok) throw lost(exit.error);
+    await drained;
+    return exit.body.StatusCode;
   }
 
-  /** The client's exit code cannot say: a command may end with 125 or 137 by itself. */
+  async function kill(): Promise<void> {
+    await starting;
+    setTimeout(() => abandoned.abort(), KILL_MS).unref();
+    await api.call("POST", `${path}/kill`, { signal: abandoned.signal });
+  }
+
+  /** The exit code cannot say: a command may end with 137 by itself. */
   async function blame(): Promise<"command" | "memory"> {
-    const format = "{{.State.Running}} {{.State.OOMKilled}} {{.State.ExitCode}}";
-    const state = await client.call(["container", "inspect", `--format=${format}`, name]);
-    const [running, outOfMemory, code] = state.output.split(" ");
-    if (running === "false" && Number(code) === (await ended)) return outOfMemory === "true" ? "memory" : "command";
-    throw engineFault(`Docker lost a container while it ran: ${state.error || "the client was cut off from it"}`);
+    const inspected = await api.call<{ State: { OOMKilled: boolean } }>("GET", `${path}/json`);
+    if (!inspected.ok) throw lost(inspected.error);
+    return inspected.body.State.OOMKilled ? "memory" : "command";
   }
 
-  const { stdin, stdout, stderr } = child;
+  const ended = wait().finally(() => {
+    connection?.destroy();
+    return Promise.all([finished(stdout.end()), finished(stderr.end())]);
+  });
   return { stdin, stdout, stderr, ended, kill: (): void => void kill(), blame, dispose };
+}
+
+function lost(why: string): Fault {
+  return engineFault(`Docker lost a container while it ran: ${why}`);
+}
+
+/** Parts the two streams, which come in frames: a byte for the stream, three spare, and four for the length. */
+function relay(connection: Socket, stdout: PassThrough, stderr: PassThrough): Promise<unknown> {
+  let waiting = Buffer.alloc(0);
+  connection.on("data", (chunk: Buffer) => {
+    waiting = Buffer.concat([waiting, chunk]);
+    while (waiting.length >= FRAME_HEADER_BYTES) {
+      const end = FRAME_HEADER_BYTES + waiting.readUInt32BE(4);
+      if (waiting.length < end) return;
+      (waiting[0] === 1 ? stdout : stderr).write(waiting.subarray(FRAME_HEADER_BYTES, end));
+      waiting = waiting.subarray(end);
+    }
+  });
+  // A container that leaves its input unread resets the connection as it ends.
+  return new Promise((resolve) => connection.on("error", () => {}).on("close", resolve));
 }

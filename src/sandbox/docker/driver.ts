@@ -3,53 +3,54 @@ import { lstatSync } from "node:fs";
 import { Fault } from "../../task/fault.ts";
 import { Background } from "../background.ts";
 import type { Description } from "../describe/description.ts";
-import type { Box, Driver, Files } from "../driver.ts";
+import { type Box, type Driver, type Files, runOut } from "../driver.ts";
 import { WRONG_OWNER } from "../launcher.ts";
 import type { Mount, SandboxOptions } from "../types.ts";
-import { runArguments, scrubArguments } from "./arguments.ts";
-import { type Client, gist } from "./client.ts";
+import { type Answer, reachEngine, type Unreachable } from "./api.ts";
+import { dockerClient } from "./client.ts";
+import { sandboxConfiguration, scrubConfiguration } from "./configuration.ts";
 import { engineFault, startContainer } from "./container.ts";
-import { obtainImage, type Unreachable } from "./image.ts";
-import { ownerName, sweep } from "./sweep.ts";
+import { obtainImage } from "./image.ts";
+import { ownerName, removeContainer, removeVolume, sweep } from "./sweep.ts";
 
 /** What the engine holds for one view. */
 type Holding = { volume: string; removals: Background };
 
-export async function openDocker(
-  client: Client,
-  options: SandboxOptions,
-  folder: string,
-): Promise<Driver | Unreachable> {
-  const image = await obtainImage(client, options.image, folder);
-  if (typeof image !== "string") return image;
-  const owner = ownerName();
+export async function openDocker(options: SandboxOptions, folder: string): Promise<Driver | Unreachable> {
+  const client = dockerClient(options.env);
+  const api = await reachEngine(client);
+  if ("unreachable" in api) return api;
+  const origin = { owner: ownerName(), image: await obtainImage(api, client, options.image, folder) };
   const holdings = new Map<Files, Holding>();
   const background = new Background();
   let overlays = true;
-  background.add(sweep(client));
+  background.add(sweep(api));
 
-  async function remove(args: string[]): Promise<void> {
-    const { ok, error } = await client.call(args);
-    if (!ok && !/no such/i.test(error)) options.warn(`Docker could not remove ${args.at(-1)}: ${error}`);
+  function warnIfLeft(name: string, removal: Answer<unknown>): void {
+    if (!removal.ok && removal.status !== 404) options.warn(`Docker could not remove ${name}: ${removal.error}`);
   }
+
+  /** The engine does not remove it by itself, since one that failed must be inspected first. */
+  const start = (configuration: object, removals?: Background): Box => {
+    const name = newName();
+    return startContainer(api, name, configuration, () => {
+      const removal = removeContainer(api, name).then((answer) => warnIfLeft(name, answer));
+      removals?.add(removal);
+      background.add(removal);
+    });
+  };
 
   return {
     engine: "docker",
-    image,
+    image: origin.image,
     get overlays(): boolean {
       return overlays;
     },
     async start(description: Description, files: Files, mounts: readonly Mount[]): Promise<Box> {
       const holding = holdings.get(files) ?? { volume: newName(), removals: new Background() };
       holdings.set(files, holding);
-      const name = newName();
-      const args = runArguments({ name, owner, image }, description, { files, volume: holding.volume }, mounts);
-      // Not --rm: a failed container must be inspected first, and nobody need wait for the removal.
-      return startContainer(client, name, args, () => {
-        const removal = remove(["rm", "--force", "--volumes", name]);
-        holding.removals.add(removal);
-        background.add(removal);
-      });
+      const view = { files, volume: holding.volume };
+      return start(sandboxConfiguration(origin, description, view, mounts), holding.removals);
     },
     refusal(said: string, files: Files): Fault {
       if (files.overlay && /mount.*(volume|overlay)/.test(said) && said.includes("upperdir=")) {
@@ -62,12 +63,12 @@ export async function openDocker(
       const holding = holdings.get(files);
       holdings.delete(files);
       await holding?.removals.settle();
-      if (holding && files.overlay) await remove(["volume", "rm", "--force", holding.volume]);
+      if (holding && files.overlay) warnIfLeft(holding.volume, await removeVolume(api, holding.volume));
     },
     async scrub(description: Description, path: string): Promise<void> {
       // Root has no use for help, and the engine would follow a link.
       if (description.user.standIn || !lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) return;
-      await client.call(scrubArguments({ name: newName(), owner, image }, description, path));
+      await runOut(start(scrubConfiguration(origin, description, path)));
     },
     close: (): Promise<void> => background.settle(),
   };
@@ -78,7 +79,7 @@ function newName(): string {
 }
 
 function startFault(said: string, image: string | undefined): Fault {
-  const message = `Docker could not start the sandbox: ${gist(said)}`;
+  const message = `Docker could not start the sandbox: ${said}`;
   if (said.includes(WRONG_OWNER) || said.includes("bind source path does not exist")) {
     const remedy = "The engine must share this machine's files and user ids, as a remote or rootless one does not.";
     return new Fault(message, { remedy: `${remedy} Use one that does, or set sandbox.engine to bubblewrap.` });

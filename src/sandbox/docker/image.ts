@@ -4,36 +4,34 @@ import { join } from "node:path";
 import { Fault } from "../../task/fault.ts";
 import { type Link, systemFiles } from "../describe/system.ts";
 import { makeOpenFolder, mustRun } from "../host.ts";
-import type { Client, Reply } from "./client.ts";
+import type { Answer, Api } from "./api.ts";
+import type { Client } from "./client.ts";
 
 const PULL_MS = 20 * 60_000;
 
-export type Unreachable = { unreachable: string };
-
-/** Finds, pulls or makes the image. When it is there already, this one call also shows that the engine answers. */
+/** Finds, pulls or makes the image. */
 export async function obtainImage(
+  api: Api,
   client: Client,
   named: string | undefined,
   folder: string,
-): Promise<string | Unreachable> {
-  const links = [...systemFiles().links, { path: "/var/tmp", to: "../tmp" }];
-  const name =
-    named || `nightloop-empty:${createHash("sha256").update(JSON.stringify(links)).digest("hex").slice(0, 12)}`;
-  const inspect = (): Promise<Reply> => client.call(["image", "inspect", "--format", "{{.Id}}", "--", name], 30_000);
-  const present = await inspect();
-  // A tag may move during the run, so a user's image goes by its id. Ours keeps its name when it is made again.
-  if (present.ok) return named ? present.output : name;
-
-  const engine = await client.call(["version", "--format", "{{.Server.Version}}"], 30_000);
-  if (!engine.ok) return { unreachable: engine.error };
+): Promise<string> {
+  const inspect = (name: string): Promise<Answer<{ Id: string }>> =>
+    api.call("GET", `/images/${encodeURIComponent(name)}/json`);
   if (!named) {
-    await importEmpty(client, name, links, folder);
+    const links = [...systemFiles().links, { path: "/var/tmp", to: "../tmp" }];
+    const name = `nightloop-empty:${createHash("sha256").update(JSON.stringify(links)).digest("hex").slice(0, 12)}`;
+    if (!(await inspect(name)).ok) await importEmpty(client, name, links, folder);
     return name;
   }
-  const pulled = await client.call(["pull", "--quiet", "--", name], PULL_MS);
-  const found = pulled.ok ? await inspect() : pulled;
-  if (found.ok) return found.output;
-  throw new Fault(`The image ${name} could not be pulled: ${found.error}`, {
+  let found = await inspect(named);
+  if (!found.ok) {
+    const pulled = await client(["pull", "--quiet", "--", named], PULL_MS);
+    found = pulled.ok ? await inspect(named) : { ...found, error: pulled.error };
+  }
+  // A tag may move during the run, so a user's image goes by its id. Ours keeps its name when it is made again.
+  if (found.ok) return found.body.Id;
+  throw new Fault(`The image ${named} could not be pulled: ${found.error}`, {
     remedy: "Check sandbox.image. For a private image, run docker login in an earlier step.",
   });
 }
@@ -43,7 +41,7 @@ async function importEmpty(client: Client, name: string, links: Link[], folder: 
   makeOpenFolder(join(root, "var"));
   for (const { path, to } of links) symlinkSync(to, join(root, path));
   await mustRun("tar", ["-cf", `${root}.tar`, "--force-local", "--owner=0", "--group=0", "-C", root, "."]);
-  const imported = await client.call(["import", `${root}.tar`, name]);
+  const imported = await client(["import", `${root}.tar`, name]);
   if (imported.ok) return;
   throw new Fault(`Docker could not import the sandbox's empty image: ${imported.error}`, {
     remedy: "Check that the engine has disk space and allows docker import, or set sandbox.engine to bubblewrap.",

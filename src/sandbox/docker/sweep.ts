@@ -1,8 +1,10 @@
 import { readlinkSync } from "node:fs";
 import { readProc, startOf } from "../processes.ts";
-import type { Client } from "./client.ts";
+import type { Answer, Api } from "./api.ts";
 
 export const OWNER_LABEL = "nightloop.owner";
+
+type Labelled = { Labels: Record<string, string> };
 
 /** Names this process beyond doubt: its boot, its pid namespace, its id and its start. */
 export function ownerName(): string {
@@ -11,17 +13,24 @@ export function ownerName(): string {
 }
 
 /** Removes the containers and volumes of nightloop processes that have died. A failure waits for the next sweep. */
-export async function sweep(client: Client): Promise<void> {
-  const orphans = async (list: string[], field: string): Promise<string[]> => {
-    const format = `{{.${field}}} {{.Label "${OWNER_LABEL}"}}`;
-    const { output } = await client.call([...list, `--filter=label=${OWNER_LABEL}`, `--format=${format}`]);
-    const rows = output.split("\n").map((line) => line.split(" "));
-    return rows.flatMap(([name, owner]) => (name && owner && hasDied(owner) ? [name] : []));
-  };
-  const containers = await orphans(["ps", "--all"], "ID");
-  if (containers.length > 0) await client.call(["rm", "--force", "--volumes", ...containers]);
-  const volumes = await orphans(["volume", "ls"], "Name");
-  if (volumes.length > 0) await client.call(["volume", "rm", "--force", ...volumes]);
+export async function sweep(api: Api): Promise<void> {
+  const filter = `filters=${encodeURIComponent(JSON.stringify({ label: [OWNER_LABEL] }))}`;
+  const [containers, volumes] = await Promise.all([
+    api.call<({ Id: string } & Labelled)[]>("GET", `/containers/json?all=1&${filter}`),
+    api.call<{ Volumes: ({ Name: string } & Labelled)[] | null }>("GET", `/volumes?${filter}`),
+  ]);
+  if (!containers.ok || !volumes.ok) return;
+  const isOrphan = ({ Labels }: Labelled): boolean => hasDied(Labels[OWNER_LABEL] ?? "");
+  await Promise.all(containers.body.filter(isOrphan).map(({ Id }) => removeContainer(api, Id)));
+  await Promise.all((volumes.body.Volumes ?? []).filter(isOrphan).map(({ Name }) => removeVolume(api, Name)));
+}
+
+export function removeContainer(api: Api, name: string): Promise<Answer<unknown>> {
+  return api.call("DELETE", `/containers/${name}?force=1&v=1`);
+}
+
+export function removeVolume(api: Api, name: string): Promise<Answer<unknown>> {
+  return api.call("DELETE", `/volumes/${name}?force=1`);
 }
 
 /** In doubt, it lives: a process in another pid namespace, or hidden from this user, cannot be looked at. */

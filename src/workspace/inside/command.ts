@@ -4,12 +4,12 @@ import { existsSync, readdirSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { constants } from "node:os";
 import { pipeline } from "node:stream";
-import type { Job } from "./protocol.ts";
+import type { Bridge, Command } from "./protocol.ts";
 
 export const BASH = ["/bin/bash", "/usr/bin/bash"].find((path) => existsSync(path));
 
 /** Programs speak TCP, and the only ways out of the sandbox are unix sockets. */
-export async function bridge({ port, socket }: NonNullable<Job["bridges"]>[number]): Promise<void> {
+export async function bridge({ port, socket }: Bridge): Promise<void> {
   const server = createServer({ allowHalfOpen: true, noDelay: true }, (client) => {
     pipeline(client, connect({ path: socket, allowHalfOpen: true }), client, () => {});
   });
@@ -22,7 +22,7 @@ export function inShell(script: string): string[] {
 }
 
 /** Gives the exit code as soon as the command ends, whatever it leaves running. */
-export function runCommand({ command, env, stdin }: NonNullable<Job["run"]>): Promise<number> {
+export function runCommand({ command, env, stdin }: Command): Promise<number> {
   const [program = "", ...args] = typeof command === "string" ? inShell(command) : command;
   const expand = (value: string): string =>
     value.replace(/\$(PATH|HOME)\b|\$\{(PATH|HOME)\}/g, (_, bare, braced) => process.env[bare ?? braced] ?? "");

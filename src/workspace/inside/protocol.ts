@@ -11,7 +11,6 @@ export const OUT = "/nightloop/out";
 export const CHECKS_FOLDER = "/nightloop/checks";
 export const BROWSER = "/nightloop/browser";
 
-export const PROXY_SOCKET = "/nightloop/proxy.sock";
 export const PROXY_PORT = 29417;
 
 /** One byte on stdout, just before the command starts. */
@@ -51,6 +50,17 @@ export type Baseline = { commit: string; rewrites: Rewrites; scope: Scope };
 
 export type Capture = { tree: string; withheld: Withheld[] };
 
+/** A loopback port that leads to a socket from the host. */
+export type Bridge = { port: number; socket: string };
+
+/** `before` runs first, and must succeed. */
+export type Command = {
+  before?: string | undefined;
+  command: string | string[];
+  env: Record<string, string>;
+  stdin?: string;
+};
+
 /** The steps run in the order written here. It travels on stdin, so its secrets touch no disk. */
 export type Job = {
   /** Brings the work tree to a commit. `afresh` also removes build output and undoes these rewrites. */
@@ -58,10 +68,8 @@ export type Job = {
   /** Applies IN/PATCH as uncommitted changes. */
   patch?: boolean;
   files?: Record<string, string>;
-  /** Loopback ports that lead to sockets from the host. */
-  bridges?: { port: number; socket: string }[];
-  /** `before` runs first, and must succeed. */
-  run?: { before?: string | undefined; command: string | string[]; env: Record<string, string>; stdin?: string };
+  bridges?: Bridge[];
+  run?: Command | undefined;
   /** Values to wipe from the view. */
   scrub?: string[];
   /** Writes OUT/SURVEY: the rewrites that `run` made. */

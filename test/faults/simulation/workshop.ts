@@ -39,6 +39,8 @@ class Simulated extends Workspace {
     return { base, tree: await listTree(this.site.repository, base) } as never;
   }
 
+  override async expectChecks() {}
+
   override async footing() {
     return { layer: [] };
   }

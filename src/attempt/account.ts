@@ -1,37 +1,13 @@
-import { patchBetween } from "../git/trees.ts";
-import { redactAll } from "../secrets/scanner.ts";
-import { type Account, CONVERSATION_FILE, type TaskRecord, WORK_PATCH } from "../task/record.ts";
-import type { Sha } from "../task/task.ts";
+import type { Account } from "../task/record.ts";
 import { clip } from "../task/words.ts";
-import type { Captured } from "../workspace/capture.ts";
-import type { Site } from "../workspace/site.ts";
 import type { Turn } from "../workspace/turn.ts";
 
 const LONGEST_SUMMARY = 20_000;
 const SUMMARIES_KEPT = 20;
 const MOST_FLAGS = 1000;
 
-/** A task's record while an attempt is on. */
-export type Checkpoint = TaskRecord & { account: Account };
-
 export function emptyAccount(): Account {
   return { agent: "", summaries: [], flagged: [], idleTurns: 0, refusedHosts: [], withheld: [] };
-}
-
-export async function withCapture(
-  site: Site,
-  checkpoint: Checkpoint,
-  parent: Sha,
-  captured: Captured,
-): Promise<Checkpoint> {
-  if (captured.kind === "failed") return checkpoint;
-  const files: Record<string, Buffer> = {
-    ...checkpoint.files,
-    [WORK_PATCH]: await patchBetween(site.repository, parent, captured.work),
-  };
-  if (captured.conversation)
-    files[CONVERSATION_FILE] = Buffer.from(JSON.stringify(await redactAll(site.scanner, captured.conversation)));
-  return { ...checkpoint, files, account: { ...checkpoint.account, withheld: captured.withheld } };
 }
 
 export function withSession(account: Account, session: string | undefined): Account {

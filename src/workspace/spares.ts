@@ -1,0 +1,41 @@
+import type { Layer, Mount, View } from "../sandbox/types.ts";
+import { type Booth, openBooth } from "./job.ts";
+import type { Site } from "./site.ts";
+
+/** A booth on a view that nothing has touched. */
+export type Clean = { view: View; booth: Booth };
+
+/** Clean sandboxes that are started while the agent works, so that judging need not wait for the engine. */
+export class Spares {
+  readonly #site: Site;
+  #stock: { layer: string; clean: Promise<Clean> }[] = [];
+
+  constructor(site: Site) {
+    this.#site = site;
+  }
+
+  /** Copies are not made ahead: together they could fill the disk. */
+  stock(layer: Layer, count: number): void {
+    while (this.#site.sandbox.overlays && this.#stock.length < count) {
+      const clean = this.#open(layer, []);
+      // A failure is told to whoever takes it.
+      clean.catch(() => {});
+      this.#stock.push({ layer: layer.join(), clean });
+    }
+  }
+
+  /** A spare if one fits, and otherwise a new one. The caller discards its view. */
+  take(layer: Layer, mounts: readonly Mount[]): Promise<Clean> {
+    const fits = mounts.length === 0 && this.#stock[0]?.layer === layer.join();
+    return (fits && this.#stock.shift()?.clean) || this.#open(layer, mounts);
+  }
+
+  async clear(): Promise<void> {
+    await Promise.allSettled(this.#stock.splice(0).map(async ({ clean }) => (await clean).view.discard()));
+  }
+
+  async #open(layer: Layer, mounts: readonly Mount[]): Promise<Clean> {
+    const view = await this.#site.sandbox.view(layer);
+    return { view, booth: await openBooth(this.#site, view, mounts) };
+  }
+}
