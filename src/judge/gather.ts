@@ -1,8 +1,6 @@
-import { LOCKFILES } from "../contract/files.ts";
-import { kind, matcher } from "../contract/globs.ts";
 import type { Goal } from "../contract/schema.ts";
-import { blobSizes, changedFiles, findInTree, GITLINK } from "../git/trees.ts";
-import type { Check, Evidence, Place, Weakening, Withheld } from "../task/evidence.ts";
+import { blobSizes, changedFiles, GITLINK } from "../git/trees.ts";
+import type { ChangedFile, Check, Comparison, Evidence, Place, Weakening, Withheld } from "../task/evidence.ts";
 import { MOST_CHANGE_BYTES } from "../task/limits.ts";
 import type { TaskRecord } from "../task/record.ts";
 import type { Sha } from "../task/task.ts";
@@ -11,16 +9,16 @@ import { findSecrets } from "../workspace/sift.ts";
 import type { Site } from "../workspace/site.ts";
 import { trialsOf, type Workspace } from "../workspace/workspace.ts";
 import { openAcceptance } from "./acceptance/open.ts";
+import { blame } from "./blame.ts";
 import { reverts, type Sorted, sortChange, textChanges, undoing } from "./change.ts";
 import { compare, comparisonOf, type Readings } from "./compare.ts";
 import { findCopy } from "./copies.ts";
 import { decide } from "./decide.ts";
 import { readDiff } from "./diff/read.ts";
-import { hunksOf, tryHunks } from "./hunks.ts";
-import { lossesOf, timesTitled } from "./losses.ts";
-
-const isLockfile = kind(LOCKFILES);
-const MOST_WEAKENINGS = 200;
+import { type Hunk, hunksOf, tryHunks } from "./hunks.ts";
+import { lossesOf, type Setting } from "./losses.ts";
+import { isLockfile, linesIn } from "./size.ts";
+import { locateTest } from "./titles.ts";
 
 export type Case = {
   workspace: Workspace;
@@ -35,91 +33,103 @@ export type Case = {
 };
 
 /** Finds out everything that the gate asks about a head, and concludes nothing. */
-export async function gather({ workspace, goal, base, head, record, flagsAllowed, obstacle }: Case): Promise<Evidence> {
+export async function gather(given: Case): Promise<Evidence> {
+  const { workspace, goal, base, head, record } = given;
   const { site } = workspace;
-  const { account, brief } = record;
-  const attempt =
-    account?.ending && account.commit === head
-      ? {
-          ending: account.ending,
-          withheld: account.withheld,
-          flagged: account.flagged,
-          flagsAllowed,
-          unrevised: account.unrevised ?? false,
-        }
-      : undefined;
+  const attempt = attemptOf(given);
   const [files, changes] = await Promise.all([changedFiles(site.repository, base, head), sortChange(site, base, head)]);
-  const sources = changes.filter(({ role }) => role === "source");
-  const tests = changes.filter(({ role }) => role === "test");
-  const mix = (undone: Sorted[]): Promise<Sha> | undefined =>
-    sources.length > 0 && tests.length > 0 ? undoing(site, head, reverts(undone)) : undefined;
-  const [newTests, oldTests] = await Promise.all([mix(sources), mix(tests)]);
-  const items = brief.items.filter((item) => !account?.flagged.some((flag) => flag.item === item));
+  const items = record.brief.items.filter((item) => !record.account?.flagged.some((flag) => flag.item === item));
   const trials = files.length === 0 ? [] : trialsOf(goal, items);
-  const commits = { base, head, newTests, oldTests, needsProof: sources.length > 0 };
   const [readings, secrets] = await Promise.all([
-    Promise.all(trials.map((trial) => (obstacle ? notRun(trial, head, obstacle) : compare(workspace, commits, trial)))),
+    runTrials(given, changes, trials),
     // An agent's commit was scanned before it left the runner.
     attempt ? [] : pushedSecrets(site, base, changes),
   ]);
 
+  const sources = changes.filter(({ role }) => role === "source");
   const hunks = sources.filter(({ path }) => !isLockfile(path)).flatMap(hunksOf);
-  const placeOf = (change: Sorted | undefined): Place | undefined =>
-    change && { path: change.path, line: hunksOf(change)[0]?.line ?? 1 };
-  const source = placeOf(sources.find(({ path }) => path === hunks[0]?.path) ?? sources[0]);
-  const inlineTests = placeOf(sources.find((change) => change.hasInlineTests));
-  const read = readDiff(textChanges(site, changes, files));
-  const isTest = matcher(site.contract.tests);
-  const locate = async (name: string, side: "base" | "head"): Promise<Place | undefined> => {
-    const found = (await findInTree(site.repository, { base, head }[side], name)).filter(
-      ({ text }) => timesTitled(text, name) > 0,
-    );
-    const place = found.find(({ path }) => isTest(path)) ?? found.find(({ path }) => path.endsWith(".rs"));
-    return place && { path: place.path, line: place.line };
-  };
-  const failingIn = async ({ head: { tally } }: Readings): Promise<Place | undefined> => {
-    const name = tally?.tests.find(({ status }) => status === "failed")?.name;
-    return name ? locate(name, "head") : undefined;
-  };
-  const setting = {
-    changes,
-    read,
-    locate,
-    source,
-    tests: placeOf(tests.find(({ before }) => before) ?? tests[0]) ?? inlineTests,
-  };
-  const losses = (await Promise.all(readings.map((each) => lossesOf(each, setting)))).flat();
-
+  const places = placesOf(changes, hunks);
+  const weakenings = await findWeakenings(given, { files, changes, places }, readings);
   const evidence: Evidence = {
     base,
     head,
     attempt,
     files,
-    size: {
-      lines: files.filter(({ path }) => !isLockfile(path)).reduce((sum, file) => sum + file.added + file.removed, 0),
-      limit: goal.budget.lines,
-    },
+    size: { lines: linesIn(files), limit: goal.budget.lines },
     secrets,
-    skippedItems: brief.items.length - items.length,
-    verify: await Promise.all(
-      readings.map(async (each) => ({ ...comparisonOf(each), failing: await failingIn(each) })),
-    ),
-    ...blame(distinct([...read, ...losses]), record.judged?.evidence, attempt !== undefined),
-    source,
-    inlineTests,
-    copy: hunks.every(({ path }) => !sources.find((change) => change.path === path)?.before)
-      ? await findCopy(
-          site,
-          base,
-          sources.filter(({ before }) => !before),
-        )
-      : undefined,
+    skippedItems: record.brief.items.length - items.length,
+    verify: await Promise.all(readings.map((each) => withFailingTest(given, each))),
+    ...blame(weakenings, record.judged?.evidence, attempt !== undefined),
+    source: places.source,
+    inlineTests: places.inlineTests,
+    copy: await copyAmong(given, sources, hunks),
     acceptance: openAcceptance(site.contract, goal, base, record),
   };
   if (evidence.verify.some((each) => each.head.needsSecrets))
     return { ...evidence, acceptance: evidence.acceptance && { ...evidence.acceptance, stage: "skipped" } };
   if (hunks.length === 0 || trials.length === 0 || decide(evidence).outcome === "parked") return evidence;
   return { ...evidence, hunks: await tryHunks({ workspace, base, head, trials, verify: evidence.verify }, hunks) };
+}
+
+/** Nothing, if a person made the head. */
+function attemptOf({ record: { account }, head, flagsAllowed }: Case): Evidence["attempt"] {
+  if (!account?.ending || account.commit !== head) return undefined;
+  const { ending, withheld, flagged, unrevised = false } = account;
+  return { ending, withheld, flagged, flagsAllowed, unrevised };
+}
+
+async function runTrials(
+  { workspace, base, head, obstacle }: Case,
+  changes: Sorted[],
+  trials: Trial[],
+): Promise<Readings[]> {
+  if (obstacle) return trials.map((trial) => notRun(trial, head, obstacle));
+  const sources = changes.filter(({ role }) => role === "source");
+  const tests = changes.filter(({ role }) => role === "test");
+  const headWithout = (undone: Sorted[]): Promise<Sha> => undoing(workspace.site, head, reverts(undone));
+  const [newTests, oldTests] =
+    sources.length > 0 && tests.length > 0 ? await Promise.all([headWithout(sources), headWithout(tests)]) : [];
+  const commits = { base, head, newTests, oldTests, needsProof: sources.length > 0 };
+  return Promise.all(trials.map((trial) => compare(workspace, commits, trial)));
+}
+
+async function withFailingTest({ workspace, head }: Case, readings: Readings): Promise<Comparison> {
+  const name = readings.head.tally?.tests.find(({ status }) => status === "failed")?.name;
+  return { ...comparisonOf(readings), failing: name ? await locateTest(workspace.site, head, name) : undefined };
+}
+
+/** Where a finding points when it has no line of its own. */
+type Places = Record<"source" | "tests" | "inlineTests", Place | undefined>;
+
+/** Changed code is preferred to comments and lockfiles, and an existing test file to a new one. */
+function placesOf(changes: Sorted[], hunks: Hunk[]): Places {
+  const placeOf = (change: Sorted | undefined): Place | undefined =>
+    change && { path: change.path, line: hunksOf(change)[0]?.line ?? 1 };
+  const sources = changes.filter(({ role }) => role === "source");
+  const tests = changes.filter(({ role }) => role === "test");
+  const inlineTests = placeOf(sources.find((change) => change.hasInlineTests));
+  return {
+    source: placeOf(sources.find(({ path }) => path === hunks[0]?.path) ?? sources[0]),
+    tests: placeOf(tests.find(({ before }) => before) ?? tests[0]) ?? inlineTests,
+    inlineTests,
+  };
+}
+
+async function findWeakenings(
+  { workspace: { site }, base, head }: Case,
+  { files, changes, places }: { files: ChangedFile[]; changes: Sorted[]; places: Places },
+  readings: Readings[],
+): Promise<Weakening[]> {
+  const inDiff = readDiff(textChanges(site, changes, files));
+  const setting: Setting = {
+    changes,
+    inDiff,
+    locate: (name, side) => locateTest(site, { base, head }[side], name),
+    source: places.source,
+    tests: places.tests,
+  };
+  const inRuns = await Promise.all(readings.map((each) => lossesOf(each, setting)));
+  return distinct([...inDiff, ...inRuns.flat()]);
 }
 
 /** The diff and the runs often find the same thing. */
@@ -129,23 +139,11 @@ function distinct(weakenings: Weakening[]): Weakening[] {
   return weakenings.filter((each) => firsts.get(keyOf(each)) === each);
 }
 
-/** What first appears with a person's commit is theirs to do. What an agent did stays the agent's, whoever pushes next. */
-function blame(
-  found: Weakening[],
-  earlier: Evidence | undefined,
-  byAgent: boolean,
-): Pick<Evidence, "weakenings" | "excused"> {
-  const isAmong = (list: Weakening[] | undefined, { kind, path, text }: Weakening): boolean =>
-    list?.some(
-      (each) => each.kind === kind && each.path === path && each.text.replace(/\d+/g, "") === text.replace(/\d+/g, ""),
-    ) ?? false;
-  // With no earlier evidence, as after a lost ledger, nothing is known to be a person's.
-  const isAgents = (each: Weakening): boolean =>
-    byAgent ? !isAmong(earlier?.excused, each) : !earlier || isAmong(earlier.weakenings, each);
-  return {
-    weakenings: found.filter(isAgents).slice(0, MOST_WEAKENINGS),
-    excused: found.filter((each) => !isAgents(each)).slice(0, MOST_WEAKENINGS),
-  };
+/** A copy is looked for only when all the code that changed is in new files. */
+async function copyAmong({ workspace, base }: Case, sources: Sorted[], hunks: Hunk[]): Promise<Evidence["copy"]> {
+  const added = sources.filter(({ before }) => !before);
+  const addedPaths = new Set(added.map(({ path }) => path));
+  return hunks.every(({ path }) => addedPaths.has(path)) ? findCopy(workspace.site, base, added) : undefined;
 }
 
 async function pushedSecrets(site: Site, base: Sha, changes: Sorted[]): Promise<Withheld[]> {
