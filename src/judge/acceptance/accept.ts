@@ -1,4 +1,4 @@
-import type { Acceptance, Evidence, Probe } from "../../task/evidence.ts";
+import type { Acceptance, Criterion, Evidence, Probe } from "../../task/evidence.ts";
 import { proofOf } from "../../task/proof.ts";
 import { SCREENSHOTS, type TaskRecord } from "../../task/record.ts";
 import type { Sha } from "../../task/task.ts";
@@ -26,11 +26,8 @@ export async function accept(order: AcceptanceOrder): Promise<void> {
   const sheet = new Sheet(evidence.acceptance, order.files, order.onProgress);
   if (sheet.acceptance.stage === "writing") {
     // No model is paid to check an app that does not start.
-    const started = workspace.site.contract.app && (await probe(workspace, base, head)).probe;
-    if (started && started.result !== "pass") {
-      await requireBase(workspace, base);
-      return sheet.update({ stage: "finished", appFailure: started });
-    }
+    const appFailure = await failureToStart(workspace, base, head);
+    if (appFailure) return sheet.update({ stage: "finished", appFailure });
     await writeScripts(order, sheet);
     sheet.update({ stage: "running" });
   }
@@ -41,6 +38,15 @@ export async function accept(order: AcceptanceOrder): Promise<void> {
   const appFailure = await runAll(workspace, base, wanted);
   if (!appFailure) await confirmProof(workspace, sheet, evidence);
   sheet.update({ stage: "finished", appFailure });
+}
+
+/** The failure of an app that starts on the base and not on the head. */
+async function failureToStart(workspace: Workspace, base: Sha, head: Sha): Promise<Probe | undefined> {
+  if (!workspace.site.contract.app) return undefined;
+  const { probe: start } = await probe(workspace, base, head);
+  if (start.result === "pass") return undefined;
+  await requireBase(workspace, base);
+  return start;
 }
 
 function missingResults(sheet: Sheet, evidence: Evidence): Wanted[] {
@@ -59,8 +65,19 @@ function missingResults(sheet: Sheet, evidence: Evidence): Wanted[] {
   );
 }
 
-/** Side by side. Gives the failure of an app that starts on the base and not on the head. */
+/** Gives the failure of an app that starts on the base and not on the head. */
 async function runAll(workspace: Workspace, base: Sha, wanted: Wanted[]): Promise<Probe | undefined> {
+  const unstarted = await runSideBySide(workspace, base, wanted);
+  // Beside others, an app or a browser can simply be too slow to start, so these get the machine to themselves.
+  const onHead = unstarted.filter(({ commit }) => commit !== base);
+  const onBase = unstarted.filter(({ commit }) => commit === base);
+  const appFailure = await rerunOnHead(workspace, base, onHead);
+  if (!appFailure) await rerunOnBase(workspace, base, onBase);
+  return appFailure;
+}
+
+/** Gives back those whose app or browser did not start. */
+async function runSideBySide(workspace: Workspace, base: Sha, wanted: Wanted[]): Promise<Wanted[]> {
   const unstarted: Wanted[] = [];
   // All are waited for, so that no result arrives after the caller has stopped saving them.
   const ends = await Promise.allSettled(
@@ -71,22 +88,29 @@ async function runAll(workspace: Workspace, base: Sha, wanted: Wanted[]): Promis
     }),
   );
   for (const end of ends) if (end.status === "rejected") throw end.reason;
+  return unstarted;
+}
 
-  // Beside others, an app or a browser can simply be too slow to start, so these get the machine to themselves.
-  for (const { script, commit, keep } of unstarted.filter((each) => each.commit !== base)) {
+/** Stops at an app that does not start, and gives that failure. */
+async function rerunOnHead(workspace: Workspace, base: Sha, wanted: Wanted[]): Promise<Probe | undefined> {
+  for (const { script, commit, keep } of wanted) {
     const probed = await probe(workspace, base, commit, script);
     if (probed.probe.unstarted) await requireBase(workspace, base, script);
     if (probed.probe.unstarted === "app") return probed.probe;
     keep(probed);
   }
+  return undefined;
+}
+
+/** The change may be what makes the app start, so that failure is kept, and waited for only once. */
+async function rerunOnBase(workspace: Workspace, base: Sha, wanted: Wanted[]): Promise<void> {
   let noApp: Probed | undefined;
-  for (const { script, keep } of unstarted.filter((each) => each.commit === base)) {
+  for (const { script, keep } of wanted) {
     const probed = noApp ?? (await probe(workspace, base, base, script));
     if (probed.probe.unstarted === "browser") throw startFault(workspace.site, probed.probe);
     if (probed.probe.unstarted) noApp = probed;
     keep(probed);
   }
-  return undefined;
 }
 
 /** Asked afresh before a change is blamed, since a service may have gone down after the base last started. */
@@ -99,13 +123,19 @@ async function requireBase(workspace: Workspace, base: Sha, script?: Script): Pr
 async function confirmProof(workspace: Workspace, sheet: Sheet, evidence: Evidence): Promise<void> {
   if (!evidence.source) return;
   for (const [at, criterion] of sheet.acceptance.criteria.entries()) {
-    const { head, base } = criterion;
-    if (head?.result !== "pass" || base?.result !== "fail" || base.timedOut || base.unstarted || base.runs > 1)
-      continue;
-    const proof = proofOf({ ...evidence, acceptance: sheet.acceptance });
-    if (proof && (base.weak || !proof.check.weak)) continue;
+    const base = unconfirmedFailure(criterion);
+    if (!base) continue;
+    const best = proofOf({ ...evidence, acceptance: sheet.acceptance });
+    const wouldBeBest = !best || (best.check.weak && !base.weak);
+    if (!wouldBeBest) continue;
     const { probe: again } = await probe(workspace, evidence.base, evidence.base, sheet.scriptOf(criterion));
     if (!again.unstarted && !again.timedOut)
       sheet.updateCriterion(at, { base: { ...base, runs: 2, passes: again.passes } });
   }
+}
+
+/** The result on the base, if it would be proof but for having happened only once. */
+function unconfirmedFailure({ head, base }: Criterion): Probe | undefined {
+  if (head?.result !== "pass" || base?.result !== "fail") return undefined;
+  return base.timedOut || base.unstarted || base.runs > 1 ? undefined : base;
 }

@@ -22,21 +22,18 @@ export function openAcceptance(
   if (texts.length === 0) return { stage: "finished", criteria: [], dollars: 0, seconds: 0 };
   if (!contract.acceptance) return undefined;
   const earlier = judged?.evidence.acceptance;
-  if (
-    !earlier ||
-    !isDeepStrictEqual(
-      earlier.criteria.map(({ text }) => text),
-      texts,
-    )
-  ) {
+  const earlierTexts = earlier?.criteria.map(({ text }) => text);
+  if (!earlier || !isDeepStrictEqual(earlierTexts, texts))
     return { stage: "writing", criteria: texts.map((text) => ({ text })), dollars: 0, seconds: 0 };
-  }
   const criteria = earlier.criteria.map(({ head: _, ...criterion }) => ({
     ...criterion,
     base: criterion.base?.sha === base ? criterion.base : undefined,
   }));
-  const isWritten =
-    earlier.stage !== "writing" &&
-    ((!earlier.appFailure && earlier.stage !== "skipped") || criteria.some(({ script }) => script));
-  return { stage: isWritten ? "running" : "writing", criteria, dollars: earlier.dollars, seconds: 0 };
+  return { stage: isWritten(earlier) ? "running" : "writing", criteria, dollars: earlier.dollars, seconds: 0 };
+}
+
+/** Whether the verifier has had its turn. It gets none when acceptance is skipped or the app does not start. */
+function isWritten({ stage, appFailure, criteria }: Acceptance): boolean {
+  if (stage === "writing") return false;
+  return criteria.some(({ script }) => script) || (stage !== "skipped" && !appFailure);
 }

@@ -5,6 +5,7 @@ import { CHECKS_FOLDER } from "../../workspace/inside/protocol.ts";
 import { tool } from "../../workspace/job.ts";
 import { readOutput } from "../../workspace/outputs.ts";
 import { browserKit, type Script } from "../../workspace/probe.ts";
+import type { Site } from "../../workspace/site.ts";
 import type { Hired, Turn } from "../../workspace/turn.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
@@ -45,19 +46,7 @@ export async function verifierPass({ workspace, hired, base, head, prompt, ...pa
   let looking = Promise.resolve();
 
   async function look(): Promise<void> {
-    const scripts: Scripts = new Map();
-    const names = (await readdir(folder).catch(() => [])).filter((name) => /^[1-9]\d{0,2}\.(sh|mjs)$/.test(name));
-    for (const name of names.sort()) {
-      const script = await readOutput(join(folder, name), MOST_SCRIPT_BYTES);
-      // An empty script would pass, and one that holds a credential may not leave the runner.
-      if (
-        script.kind === "read" &&
-        /^\s*[^#\s]/m.test(String(script.content)) &&
-        (await site.scanner.find(String(script.content))).length === 0
-      )
-        scripts.set(name, script.content);
-    }
-    pass.onScripts(scripts, spent());
+    pass.onScripts(await readScripts(site, folder), spent());
   }
 
   const timer = setInterval(() => (looking = looking.then(look)), LOOK_EVERY_MS);
@@ -78,4 +67,18 @@ export async function verifierPass({ workspace, hired, base, head, prompt, ...pa
     await bench.close();
     await site.sandbox.remove(folder);
   }
+}
+
+async function readScripts({ scanner }: Site, folder: string): Promise<Scripts> {
+  const scripts: Scripts = new Map();
+  const names = (await readdir(folder).catch(() => [])).filter((name) => /^[1-9]\d{0,2}\.(sh|mjs)$/.test(name));
+  for (const name of names.sort()) {
+    const script = await readOutput(join(folder, name), MOST_SCRIPT_BYTES);
+    if (script.kind !== "read") continue;
+    const text = String(script.content);
+    const hasCode = /^\s*[^#\s]/m.test(text);
+    // An empty script would pass, and one that holds a credential may not leave the runner.
+    if (hasCode && (await scanner.find(text)).length === 0) scripts.set(name, script.content);
+  }
+  return scripts;
 }

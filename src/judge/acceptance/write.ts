@@ -22,45 +22,55 @@ export type Writing = {
 };
 
 /** Has the verifier write the missing scripts. A pass that runs out of time earns another by having added one. */
-export async function writeScripts({ workspace, brief, evidence, reserve }: Writing, sheet: Sheet): Promise<void> {
-  const { site } = workspace;
-  const { acceptance: settings, agent, app } = site.contract;
+export async function writeScripts(writing: Writing, sheet: Sheet): Promise<void> {
   const written = (): number => sheet.acceptance.criteria.filter(({ script }) => script).length;
-  for (let most = written(); settings && most < sheet.acceptance.criteria.length; most = written()) {
-    const { criteria, dollars: spent } = sheet.acceptance;
-    const wanted = settings.dollars - spent;
-    if (wanted <= 0) return;
-    const [hired, dollars] = await Promise.all([hire(site, settings.agent ?? agent), reserve(wanted)]);
-    site.log.say(`Writing the acceptance checks, with ${hired.agent.title}.`);
-    const { minutes } = settings;
-    let savedAt = performance.now();
-    const turn = await verifierPass({
-      workspace,
-      hired,
-      base: evidence.base,
-      head: evidence.head,
-      prompt: verifierPrompt({ brief, criteria, changed: evidence.files.map(({ path }) => path), app, minutes }),
-      minutes,
-      dollars,
-      scripts: criteria.flatMap((each) => sheet.scriptOf(each) ?? []),
-      onScripts: (scripts, live) => {
-        const isDue = live > 0 && performance.now() - savedAt > SAVE_SPEND_EVERY_MS;
-        if (takeScripts(sheet, scripts, spent + live, isDue)) savedAt = performance.now();
-      },
-    });
-    sheet.update({
-      dollars: spent + turn.dollars,
-      criteria: sheet.acceptance.criteria.map((each, at) =>
-        each.script ? each : { ...each, whyNone: clip(whyNone(turn, at + 1), 1000) },
-      ),
-    });
-    const stop = cutShort(turn, site.signal, dollars < wanted);
-    if (stop) throw stop;
-    if (turn.exit.kind !== "timed-out" || written() <= most) return;
+  while (written() < sheet.acceptance.criteria.length) {
+    const before = written();
+    const turn = await writeOnce(writing, sheet);
+    if (turn?.exit.kind !== "timed-out" || written() <= before) return;
   }
 }
 
-/** Makes the sheet match the verifier's folder: a script that changed loses its results, and a deleted one goes. */
+/** One pass, unless the contract allows none or its dollars are spent. */
+async function writeOnce({ workspace, brief, evidence, reserve }: Writing, sheet: Sheet): Promise<Turn | undefined> {
+  const { site } = workspace;
+  const { acceptance: settings, agent, app } = site.contract;
+  const { criteria, dollars: spent } = sheet.acceptance;
+  if (!settings || spent >= settings.dollars) return undefined;
+  const wanted = settings.dollars - spent;
+  const [hired, dollars] = await Promise.all([hire(site, settings.agent ?? agent), reserve(wanted)]);
+  site.log.say(`Writing the acceptance checks, with ${hired.agent.title}.`);
+  const { minutes } = settings;
+  let savedAt = performance.now();
+  const turn = await verifierPass({
+    workspace,
+    hired,
+    base: evidence.base,
+    head: evidence.head,
+    prompt: verifierPrompt({ brief, criteria, changed: evidence.files.map(({ path }) => path), app, minutes }),
+    minutes,
+    dollars,
+    scripts: criteria.flatMap((each) => sheet.scriptOf(each) ?? []),
+    onScripts: (scripts, live) => {
+      const isDue = live > 0 && performance.now() - savedAt > SAVE_SPEND_EVERY_MS;
+      if (takeScripts(sheet, scripts, spent + live, isDue)) savedAt = performance.now();
+    },
+  });
+  sheet.update({
+    dollars: spent + turn.dollars,
+    criteria: sheet.acceptance.criteria.map((each, at) =>
+      each.script ? each : { ...each, whyNone: clip(whyNone(turn, at + 1), 1000) },
+    ),
+  });
+  const stop = cutShort(turn, site.signal, dollars < wanted);
+  if (stop) throw stop;
+  return turn;
+}
+
+/**
+ * Makes the sheet match the verifier's folder: a script that changed loses its results, and a deleted one goes. Says
+ * whether it saved anything.
+ */
 function takeScripts(sheet: Sheet, scripts: Scripts, dollars: number, saveAnyway: boolean): boolean {
   const before = sheet.acceptance.criteria;
   const criteria = before.map((criterion, at): Criterion => {
