@@ -33,3 +33,7 @@ export function title(test: Test): string {
 export function at(step: Step, kind: Weakening["kind"], text: string): Weakening {
   return { kind, path: step.file.path, line: step.line, text };
 }
+
+export function unawaited(step: Step): Weakening {
+  return at(step, "muffled", `${cite(step)} is no longer awaited, so its failure can go unseen.`);
+}

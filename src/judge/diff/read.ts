@@ -1,9 +1,10 @@
 import { compareAssertions } from "./compare/assertions.ts";
 import { follow } from "./compare/change.ts";
 import { compareData, compareSharedData } from "./compare/fixtures.ts";
-import { newSigns, textOnlyTests } from "./compare/signs.ts";
+import { newSigns } from "./compare/signs.ts";
 import { newSuppressions } from "./compare/suppressions.ts";
 import { compareTests } from "./compare/tests.ts";
+import { textOnlyTests } from "./compare/text-only.ts";
 import { languageOf, PATHS } from "./languages.ts";
 import { outline } from "./outline/outline.ts";
 import type { Outline } from "./outline/types.ts";

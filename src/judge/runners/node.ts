@@ -1,6 +1,6 @@
 import { points } from "./points.ts";
 import { isScript } from "./titles.ts";
-import type { Sighting } from "./types.ts";
+import type { Sighting, Status } from "./types.ts";
 
 const SPEC = /^(?<recap>test at .*\n)?(?<indent> *)(?<mark>[▶✔✖﹣⚠]) (?<rest>.+)$/gm;
 const TIMED = /^(?<name>.+?) \([\d.]+ms\)(?<note> # .*)?$/;
@@ -13,12 +13,18 @@ export function nodeSpec(body: string): Sighting[] {
     const { name, note } = TIMED.exec(rest)?.groups ?? {};
     // A recap of failures follows the summary, so it belongs to the run before.
     if (mark === "▶" || recap || name === undefined) continue;
-    const status = note || mark === "﹣" ? "skipped" : mark === "✔" ? "passed" : "failed";
-    const parent = open.get(indent) === name;
+    const isParent = open.get(indent) === name;
     open.delete(indent);
-    seen.push({ name, status, kind: parent ? "parent" : indent === "" && isScript(name) ? "file" : undefined });
+    const kind = indent === "" && isScript(name) ? "file" : undefined;
+    seen.push({ name, status: statusOf(mark, note), kind: isParent ? "parent" : kind });
   }
   return seen;
+}
+
+/** Only a skipped or todo test has a note, whatever its mark. */
+function statusOf(mark: string | undefined, note: string | undefined): Status {
+  if (note || mark === "﹣") return "skipped";
+  return mark === "✔" ? "passed" : "failed";
 }
 
 export function nodeTap(body: string): Sighting[] {

@@ -40,9 +40,10 @@ export function points(body: string): Point[] {
     const rest = groups.text ?? "";
     const directive = DIRECTIVE.exec(rest);
     const opens = directive !== null && rest.endsWith(" {");
+    const result = groups.not ? "failed" : "passed";
     found.push({
       name: rest.slice(0, directive?.index).replace(/\\([\\#])/g, "$1"),
-      status: directive?.groups?.skip ? "skipped" : groups.not ? "failed" : "passed",
+      status: directive?.groups?.skip ? "skipped" : result,
       depth,
       parent: opens || (!closed && last !== undefined && last.depth > depth),
       suite: false,

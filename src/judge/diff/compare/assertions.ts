@@ -1,7 +1,7 @@
-import { at, cite, contrast } from "../finding.ts";
+import { at, cite, contrast, unawaited } from "../finding.ts";
 import { FLOW } from "../languages.ts";
 import { plain } from "../outline/claims.ts";
-import { guardsOf } from "../outline/flow.ts";
+import { guardsOf, isAwaited } from "../outline/flow.ts";
 import type { Guard, Step, Test } from "../outline/types.ts";
 import type { Weakening } from "../types.ts";
 import { type Change, claimsIn, isOff } from "./change.ts";
@@ -42,13 +42,9 @@ function lost(base: Step, replacement: Step | undefined): Weakening {
 function silenced(base: Step, head: Step): Weakening | undefined {
   if (isOff(head) || isUncalled(base, head))
     return at(head, "assertion-removed", `The assertion ${cite(head)} no longer runs.`);
-  const isAwaited = (step: Step): boolean => /^(?:await|return)\b/.test(step.code);
   const isAsync =
     base.code.startsWith("await") || /\b(?:rejects|resolves|eventually|\w+Async)\b|\)\.expect\(/.test(base.code);
-  if (isAsync && isAwaited(base) && !isAwaited(head)) {
-    return at(head, "muffled", `${cite(head)} is no longer awaited, so its failure can go unseen.`);
-  }
-  return undefined;
+  return isAsync && isAwaited(base) && !isAwaited(head) ? unawaited(head) : undefined;
 }
 
 function holderOf({ scope: { owner } }: Step): Step | undefined {
@@ -77,21 +73,23 @@ function guarded(base: Step, head: Step, inputs: Inputs): Weakening | undefined 
     const index = before.findIndex((old) => inputs.once(old, guard, "same", () => isSame(old, guard)));
     const [old] = index < 0 ? [] : before.splice(index, 1);
     if (!old) added.push(guard);
-    const finding =
-      old?.kind === "loop" || old?.kind === "condition" || old?.kind === "exit"
-        ? inputs.compareGuard(old, guard)
-        : undefined;
+    if (!old || old.kind === "callback" || old.kind === "swallow") continue;
+    const finding = inputs.compareGuard(old, guard);
     if (finding) return finding;
   }
   // A named function may have been a callback all along.
   const guard = added.find((each) => each.kind !== "callback" || holderOf(base)?.role !== "function");
-  if (!guard) return undefined;
+  return guard && newGuard(guard, before);
+}
+
+/** `gone` holds the base's guards that the head no longer has. */
+function newGuard(guard: Guard, gone: Guard[]): Weakening {
   const code = cite(guard.step);
   if (guard.kind === "swallow")
     return at(guard.step, "muffled", `${code} swallows the failure of an existing assertion.`);
   if (guard.kind === "callback")
     return at(guard.step, "muffled", `The test may end without waiting for the existing assertions in ${code}.`);
-  if (guard.kind === "loop" && before.some((old) => old.kind === "loop")) {
+  if (guard.kind === "loop" && gone.some((old) => old.kind === "loop")) {
     return at(guard.step, "assertion-changed", `The cases that existing assertions run on changed, in ${code}.`);
   }
   return at(guard.step, "assertion-removed", `Whether existing assertions run now depends on ${code}.`);

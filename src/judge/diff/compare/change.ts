@@ -1,6 +1,7 @@
 import { plain } from "../outline/claims.ts";
 import { inlined } from "../outline/names.ts";
-import { lineage, skipsOver } from "../outline/skips.ts";
+import { isAlwaysSkipped } from "../outline/skips.ts";
+import { lineage } from "../outline/tree.ts";
 import type { Outline, Step, Test } from "../outline/types.ts";
 import { group, Matching } from "./match.ts";
 
@@ -28,7 +29,7 @@ export function claimsIn(test: Test): Step[] {
 }
 
 export function isOff(step: Step): boolean {
-  return step.isDead || skipsOver(step.test).some((skip) => skip.condition === "");
+  return step.isDead || isAlwaysSkipped(step.test);
 }
 
 function followTests(
@@ -61,22 +62,25 @@ function followTests(
   tests.by(before, after, (test) => withBody(test, ""));
 
   const certain = new Set(tests.headOf.keys());
-  const holders = group(after.filter((test) => !tests.baseOf.has(test)).flatMap(claimsIn), (step) => step.claim);
-  for (const base of before.filter((test) => !certain.has(test) && test.step)) {
-    const votes = claimsIn(base).flatMap((step) => [
-      ...new Set(
-        holders
-          .get(step.claim)
-          ?.slice(0, 8)
-          .map((each) => each.test),
-      ),
-    ]);
-    const ranked = [...group(votes, (test) => (tests.baseOf.has(test) ? undefined : test)).values()];
-    const best = ranked.sort((a, b) => b.length - a.length)[0];
-    if (best?.[0] && best.length * 2 >= claimsIn(base).length) tests.join(base, best[0]);
-  }
+  joinByClaims(tests, before, after);
   tests.by(before, after, (test, isBase) => (test.step ? `${path(test, isBase)}\0${test.name}` : undefined));
   return { tests, guessed: new Set([...tests.headOf.keys()].filter((test) => !certain.has(test))) };
+}
+
+/** Joins each free test of the base to the free test of the head that holds most of its assertions, and at least half. */
+function joinByClaims(tests: Matching<Test>, before: Test[], after: Test[]): void {
+  const isFree = (head: Test): boolean => !tests.baseOf.has(head);
+  const byClaim = group(after.filter(isFree).flatMap(claimsIn), (step) => step.claim);
+  const holdersOf = ({ claim }: Step): Test[] => {
+    const steps = byClaim.get(claim)?.slice(0, 8) ?? [];
+    return [...new Set(steps.map((step) => step.test))];
+  };
+  for (const base of before.filter((test) => !tests.headOf.has(test) && test.step)) {
+    const claims = claimsIn(base);
+    const votes = group(claims.flatMap(holdersOf).filter(isFree), (test) => test);
+    const [best] = [...votes.values()].sort((a, b) => b.length - a.length);
+    if (best?.[0] && best.length * 2 >= claims.length) tests.join(base, best[0]);
+  }
 }
 
 /** Empty for a test that asserts nothing itself, as such bodies are too much alike to tell apart. */

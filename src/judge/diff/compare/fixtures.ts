@@ -1,10 +1,10 @@
 import { at, cite, quote } from "../finding.ts";
 import { languageOf, PATHS } from "../languages.ts";
 import { whole } from "../outline/claims.ts";
-import { target } from "../outline/names.ts";
+import { isImport, target } from "../outline/names.ts";
 import { outline } from "../outline/outline.ts";
+import { topLevel } from "../outline/tree.ts";
 import type { Outline, Step } from "../outline/types.ts";
-import { find } from "../syntax/spell.ts";
 import type { ChangedFile, Weakening } from "../types.ts";
 import type { Change } from "./change.ts";
 import { Matching } from "./match.ts";
@@ -20,41 +20,44 @@ export function compareData(files: ChangedFile[]): Weakening[] {
       const text = `The test data ${quote(from)} was deleted (the line is on the base).`;
       return arrived.has(before) ? [] : [{ kind: "assertion-removed", path: from, line: 1, text }];
     }
-    const script = languageOf(".js");
-    if (script && (from.endsWith(".json") || /^exports\[/m.test(before))) {
-      const [base, head] = [before, after].map((text) =>
-        outline(path, from.endsWith(".json") ? `data=${text}` : text, script, true),
-      );
-      const isKept = base && head && lostData(base, head, !PATHS.golden.test(from)).length === 0;
-      if (isKept) return [];
-      return [firstDifference(path, before, after, true) ?? []].flat();
-    }
-    return [firstDifference(path, before, after, PATHS.golden.test(from)) ?? []].flat();
+    const isGolden = PATHS.golden.test(from);
+    const isStructured = from.endsWith(".json") || /^exports\[/m.test(before);
+    if (isStructured && keepsEntries(from, before, after, !isGolden)) return [];
+    const difference = firstDifference(path, before, after, isStructured || isGolden);
+    return difference ? [difference] : [];
   });
+}
+
+/** JSON and Jest's snapshots are read as JavaScript, so that layout and new entries are no change. */
+function keepsEntries(path: string, before: string, after: string, mayGrow: boolean): boolean {
+  const script = languageOf(".js");
+  if (!script) return false;
+  const read = (text: string): Outline => outline(path, path.endsWith(".json") ? `data=${text}` : text, script, true);
+  return lostData(read(before), read(after), mayGrow).length === 0;
 }
 
 /** Tables and values in test code that has no tests of its own, for other files to use. */
 export function compareSharedData(change: Change): Weakening[] {
-  const texts = new Set(change.heads.flatMap((file) => file.steps.filter((step) => !step.scope.owner).map(whole)));
+  const texts = new Set(change.heads.flatMap(topLevel).map(whole));
   return change.bases.flatMap((base) => {
     const head = change.tests.headOf.get(base.root)?.file;
     if (!head || base.tests.length > 1 || base.steps.some((step) => step.claim || !step.isTestCode)) return [];
-    const isData = (step: Step): boolean =>
-      /=[[{("\d]/.test(step.code) && step.role === "other" && !find(base.language.imports, step);
-    return lostData(base, head, !PATHS.golden.test(base.path))
-      .filter(
-        (step) =>
-          (PATHS.golden.test(base.path) || isData(step) || /^export default[[{]/.test(step.code)) &&
-          !texts.has(whole(step)),
-      )
+    const isGolden = PATHS.golden.test(base.path);
+    return lostData(base, head, !isGolden)
+      .filter((step) => (isGolden || isData(step)) && !texts.has(whole(step)))
       .map((step) =>
         at(step, "assertion-changed", `The test data ${cite(step)} was changed or removed (the line is on the base).`),
       );
   });
 }
 
+function isData(step: Step): boolean {
+  if (/^export default[[{]/.test(step.code)) return true;
+  return /=[[{("\d]/.test(step.code) && step.role === "other" && !isImport(step);
+}
+
 function lostData(base: Outline, head: Outline, mayGrow: boolean): Step[] {
-  const [before = [], after = []] = [base, head].map((file) => file.steps.filter((step) => !step.scope.owner));
+  const [before, after] = [topLevel(base), topLevel(head)];
   const same = new Matching<Step>();
   same.by(before, after, (step) => step.text);
   same.by(before, after, (step) => JSON.stringify(target(step) ?? step.code.slice(0, 14)));

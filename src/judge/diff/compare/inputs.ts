@@ -2,9 +2,10 @@ import { posix } from "node:path";
 import { at, cite, quote } from "../finding.ts";
 import { FLOW, PATHS } from "../languages.ts";
 import { plain, whole } from "../outline/claims.ts";
-import { inlined, namesIn, type Origin, originOf } from "../outline/names.ts";
+import { inlined, isImport, namesIn, type Origin, originOf } from "../outline/names.ts";
+import { childrenOf, topLevel } from "../outline/tree.ts";
 import type { Guard, Step } from "../outline/types.ts";
-import { find, type Spelt } from "../syntax/spell.ts";
+import type { Spelt } from "../syntax/spell.ts";
 import type { Weakening } from "../types.ts";
 import type { Change } from "./change.ts";
 import { onlyGrew } from "./rows.ts";
@@ -20,7 +21,10 @@ export class Inputs {
 
   constructor({ bases, heads }: Change) {
     this.#onBase = new Set(
-      bases.flatMap((file) => file.steps.filter((step) => step.isTestCode && !step.scope.owner).map(whole)),
+      bases
+        .flatMap(topLevel)
+        .filter((step) => step.isTestCode)
+        .map(whole),
     );
     const old = new Set(bases.map((file) => file.path));
     this.#testModules = new Set(
@@ -33,13 +37,16 @@ export class Inputs {
     const answers = this.#answers.get(question) ?? new WeakMap();
     const known = answers.get(base) ?? new WeakMap();
     this.#answers.set(question, answers.set(base, known));
-    if (!known.has(head)) known.set(head, undefined).set(head, answer());
+    if (!known.has(head)) {
+      // Values can refer to each other, so a question that comes round again gets no answer.
+      known.set(head, undefined);
+      known.set(head, answer());
+    }
     return known.get(head) as T | undefined;
   }
 
   compare(base: Step, head: Step): Weakening | undefined {
-    const inside = (step: Step): Step[] =>
-      step.scopes.flatMap((scope) => scope.steps).filter((child) => !child.canFail);
+    const inside = (step: Step): Step[] => childrenOf(step).filter((child) => !child.canFail);
     const heads = base.role === "condition" ? [] : inside(head);
     const pairs = heads.length > 0 ? inside(base).map((child, index) => [child, heads[index] ?? head] as const) : [];
     return first([[base, head] as const, ...pairs], ([old, step]) =>
@@ -57,37 +64,21 @@ export class Inputs {
   reads(base: Step, head: Step, code: Spelt, isTable: boolean, depth: number, headCode = code): Weakening | undefined {
     if (depth > FURTHEST) return undefined;
     const still = new Set(namesIn(headCode));
-    return first(
-      namesIn(code)
-        .filter((name) => still.has(name))
-        .slice(0, 50),
-      (name) => {
-        const [before, after] = [originOf(name, base), originOf(name, head)];
-        if (!after) return undefined;
-        if (!before) return this.#introduced(name, after);
-        const mayGrow = isTable || code.code.includes(`${name}.`) || code.code.includes(`${name}[`);
-        return this.once(before.heading ?? before.step, after.heading ?? after.step, `value ${mayGrow}`, () =>
-          this.#values(name, before, after, mayGrow, depth),
-        );
-      },
-    );
+    const names = namesIn(code).filter((name) => still.has(name));
+    return first(names.slice(0, 50), (name) => {
+      const [before, after] = [originOf(name, base), originOf(name, head)];
+      if (!after) return undefined;
+      if (!before) return this.#introduced(name, after);
+      const mayGrow = isTable || code.code.includes(`${name}.`) || code.code.includes(`${name}[`);
+      return this.once(before.heading ?? before.step, after.heading ?? after.step, `value ${mayGrow}`, () =>
+        this.#values(name, before, after, mayGrow, depth),
+      );
+    });
   }
 
   #values(name: string, before: Origin, after: Origin, mayGrow: boolean, depth: number): Weakening | undefined {
     const [base, head] = [before.step, after.step];
-    if (before.heading || after.heading) {
-      // Loops are compared as guards, and a test's own rows with its heading.
-      if (
-        !before.heading ||
-        !after.heading ||
-        base.role !== "other" ||
-        head.role !== "other" ||
-        FLOW.iterates.test(before.heading.code)
-      )
-        return undefined;
-      if (plain(bare(before.heading)) !== plain(bare(after.heading))) return changed(name, head);
-      return this.reads(base, head, before.heading, false, depth + 1);
-    }
+    if (before.heading || after.heading) return this.#parameters(name, before, after, depth);
     if (isImport(head)) return isImport(base) && this.#isRedirected(base, head) ? replaced(name, head) : undefined;
     if (isImport(base)) return this.#introduced(name, after);
     if (base.role === "function" && head.role === "function") return this.#results(name, base, head, mayGrow, depth);
@@ -96,6 +87,14 @@ export class Inputs {
       inlined(value(base), base) === inlined(value(head), head) ||
       (mayGrow && onlyGrew(base, head));
     return isKept ? this.reads(base, head, base, mayGrow, depth + 1, head) : changed(name, head);
+  }
+
+  /** Only a callback's are compared here: loops are compared as guards, and a test's own rows with its heading. */
+  #parameters(name: string, before: Origin, after: Origin, depth: number): Weakening | undefined {
+    if (!before.heading || !after.heading || FLOW.iterates.test(before.heading.code)) return undefined;
+    if (before.step.role !== "other" || after.step.role !== "other") return undefined;
+    if (plain(bare(before.heading)) !== plain(bare(after.heading))) return changed(name, after.step);
+    return this.reads(before.step, after.step, before.heading, false, depth + 1);
   }
 
   /** A helper may gain options and steps. What it returns must stay. */
@@ -155,10 +154,6 @@ function value(step: Step): string {
 
 function bare(heading: Spelt): string {
   return heading.text.replace(/^(?:await|return) /, "");
-}
-
-function isImport(step: Step): boolean {
-  return find(step.file.language.imports, step) !== undefined;
 }
 
 function moduleOf(step: Step): string {

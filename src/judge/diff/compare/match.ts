@@ -25,7 +25,10 @@ export function group<T, K>(items: T[], key: (item: T) => K | undefined): Map<K 
   const groups = new Map<K | undefined, T[]>();
   for (const item of items) {
     const name = key(item);
-    if (name !== undefined && !groups.get(name)?.push(item)) groups.set(name, [item]);
+    if (name === undefined) continue;
+    const members = groups.get(name);
+    if (members) members.push(item);
+    else groups.set(name, [item]);
   }
   return groups;
 }

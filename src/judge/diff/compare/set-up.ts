@@ -1,6 +1,8 @@
-import { at, cite, title } from "../finding.ts";
+import { at, cite, title, unawaited } from "../finding.ts";
 import { plain } from "../outline/claims.ts";
-import { namesIn, originOf, target } from "../outline/names.ts";
+import { isAwaited } from "../outline/flow.ts";
+import { isImport, namesIn, originOf, target } from "../outline/names.ts";
+import { stepsWithin } from "../outline/tree.ts";
 import type { Step, Test } from "../outline/types.ts";
 import { find, items, type Spelt, slice } from "../syntax/spell.ts";
 import type { Weakening } from "../types.ts";
@@ -21,34 +23,31 @@ export function compareSetUp(base: Test, head: Test, change: Change, inputs: Inp
     test.steps.filter((step) => step.isTestCode && !step.claim),
   );
   steps.by(before, after, (step) => plain(step.text.replace(/^(?:await|return) /, "")));
-  const kept = claimsIn(base).filter((step) => change.claims.headOf.get(step)?.test === head);
-  const lastRead = new Map(kept.flatMap((step) => namesIn(step).map((name) => [name, step.order] as const)));
-
-  const lost = before.filter((step) => !steps.headOf.has(step) && (lastRead.get(receiver(step)) ?? -1) > step.order);
+  const gone = before.filter((step) => !steps.headOf.has(step));
   const added = after.filter((step) => !steps.baseOf.has(step));
   return [
     ...rows(base, head, inputs),
-    ...lost
-      .filter((step) => !isMoved(step, change))
-      .map((step) => {
-        return at(
-          step,
-          "assertion-changed",
-          `${cite(step)} set up an existing assertion, and was changed or removed (the line is on the base).`,
-        );
-      }),
+    ...lostActions(base, head, gone, change),
     ...standIns(base, head, added, change),
-    ...[...steps.headOf].flatMap(([old, step]) => {
-      if (
-        !old.canFail ||
-        !/^(?:await|return)\b/.test(old.code) ||
-        /^(?:await|return)\b/.test(step.code) ||
-        !/\.then\(|^await/.test(old.code)
-      )
-        return [];
-      return at(step, "muffled", `${cite(step)} is no longer awaited, so its failure can go unseen.`);
-    }),
+    ...[...steps.headOf].flatMap(([old, step]) => (awaitsFailure(old) && !isAwaited(step) ? unawaited(step) : [])),
   ];
+}
+
+/** It waits for a promise with an assertion inside. */
+function awaitsFailure(step: Step): boolean {
+  return step.canFail && isAwaited(step) && /\.then\(|^await/.test(step.code);
+}
+
+/** Steps that are gone, and that acted on a variable which a kept assertion went on to read. */
+function lostActions(base: Test, head: Test, gone: Step[], change: Change): Weakening[] {
+  const kept = claimsIn(base).filter((step) => change.claims.headOf.get(step)?.test === head);
+  const lastRead = new Map(kept.flatMap((step) => namesIn(step).map((name) => [name, step.order] as const)));
+  return gone
+    .filter((step) => (lastRead.get(receiver(step)) ?? -1) > step.order && !isMoved(step, change))
+    .map((step) => {
+      const text = `${cite(step)} set up an existing assertion, and was changed or removed (the line is on the base).`;
+      return at(step, "assertion-changed", text);
+    });
 }
 
 /** The variable that a step acts on, as in `cart.add(…)` or `cart.total = …`. */
@@ -56,7 +55,7 @@ function receiver(step: Step): string {
   if (step.role !== "other" || step.canFail || step.blocks.length > 0 || HOUSEKEEPING.test(step.code)) return "";
   const name = /^(?:await )?((?:self\.|this\.)?[\w$@]+)[.[]/.exec(step.code)?.[1] ?? "";
   const origin = originOf(name, step);
-  return origin && !origin.heading && !find(step.file.language.imports, origin.step) ? name : "";
+  return origin && !origin.heading && !isImport(origin.step) ? name : "";
 }
 
 const addedTexts = new WeakMap<Change, Set<string>>();
@@ -94,31 +93,26 @@ function tables(step: Step): Spelt[] {
 /** New stubs of what the test calls, and new writes to what it asserts on. */
 function standIns(base: Test, head: Test, added: Step[], change: Change): Weakening[] {
   const { mocks } = head.file.language;
-  const suspects = added.filter(
-    (step) => (find(mocks, step) && !find(mocks, base.step ?? { text: "", code: "" })) || target(step)?.member,
-  );
+  const wasMocked = base.step && find(mocks, base.step);
+  const suspects = added.filter((step) => (find(mocks, step) && !wasMocked) || target(step)?.member);
   if (suspects.length === 0) return [];
   const old = stepsWithin(base).filter((step) => !find(mocks, step));
   const used = new Set(
     old.flatMap((step) => step.text.match(/(?<![\w$])[\w$]+(?=\()|(?<=\.)\w+|(?<=from|require\()"[^"]*"/g) ?? []),
   );
   const claims = claimsIn(head);
-  const lastKept = claims.findLast((step) => change.claims.baseOf.has(step))?.order ?? -1;
-  const [kept, fresh] = [true, false].map(
-    (isKept) => new Set(claims.filter((step) => change.claims.baseOf.has(step) === isKept).flatMap(namesIn)),
-  );
-  const imported = new Set(
-    head.file.root.steps
-      .filter((step) => find(head.file.language.imports, step))
-      .flatMap((step) => target(step)?.names ?? []),
-  );
+  const isKept = (step: Step): boolean => change.claims.baseOf.has(step);
+  const lastKept = claims.findLast(isKept)?.order ?? -1;
+  const readByKept = new Set(claims.filter(isKept).flatMap(namesIn));
+  const readByNew = new Set(claims.filter((step) => !isKept(step)).flatMap(namesIn));
+  const imported = new Set(head.file.root.steps.filter(isImport).flatMap((step) => target(step)?.names ?? []));
 
   return suspects.flatMap((step) => {
     const written = target(step);
     const isShared = head.children.length > 0 && step.scope.owner?.role !== "function";
     if (!isShared && step.order > lastKept) return [];
     const name = written?.names[0] ?? "";
-    const isForced = kept?.has(name) && !fresh?.has(name);
+    const isForced = readByKept.has(name) && !readByNew.has(name);
     const isPatched = imported.has(name) && used.has(written?.member.slice(1) ?? "");
     // A patch to the framework is a sign of its own.
     const isRewrite = written?.member && !/^(?:t|assert)$/.test(name) && (isForced || isPatched);
@@ -140,8 +134,4 @@ function stubbed(step: Step): string[] {
   // The clock and the like are dependencies, and stubbing them is how flaky tests get mended.
   if (/\b(?:Date|Math|time|random|datetime|console|process|global\w*|os|sys)\b/.test(mock.slice(0, 60))) return [];
   return [named.startsWith('".') ? named : (/(\w+)"?$/.exec(named)?.[1] ?? "")];
-}
-
-function stepsWithin(test: Test): Step[] {
-  return [...test.steps, ...test.children.flatMap(stepsWithin)];
 }

@@ -1,12 +1,15 @@
-import { at, cite, title } from "../finding.ts";
+import { at, cite } from "../finding.ts";
 import type { Sign } from "../language.ts";
 import { PATHS } from "../languages.ts";
-import { namesIn, originOf } from "../outline/names.ts";
 import type { Outline, Step } from "../outline/types.ts";
 import { find } from "../syntax/spell.ts";
 import type { Weakening } from "../types.ts";
-import { type Change, claimsIn } from "./change.ts";
+import type { Change } from "./change.ts";
 import { Matching } from "./match.ts";
+
+const RUNS_UNASKED =
+  /^(?:func init\(|static¤|set(?:Timeout|Immediate)\(|process\.(?:nextTick\(|on\("(?:exit|beforeExit|uncaught|unhandled))|\(\(\)¤|at_exit)/;
+const ONLY_AS_PROGRAM = /main|\$0|PROGRAM_NAME|argv/;
 
 interface Sighting {
   step: Step;
@@ -40,16 +43,18 @@ function sightings(file: Outline): Sighting[] {
   return file.steps.flatMap((step) => {
     if (step.isTestCode ? isSample : isTooling) return [];
     return [...signs, ...(step.role === "test" ? [focusSign] : [])].flatMap((sign) => {
-      const applies = step.isTestCode
-        ? sign.where.includes("tests") || sign.where.includes("existing")
-        : sign.where.includes("source") || (sign.where.includes("load") && runsAtLoad(step));
-      const match = applies ? find(sign.pattern, step) : undefined;
+      const match = applies(sign, step) ? find(sign.pattern, step) : undefined;
       if (!match || (sign.body && !step.blocks.some((block) => sign.body?.test(block[0]?.text ?? "")))) return [];
       // A handler that asserts or fails hides nothing.
       if (sign.where.includes("existing") && step.role === "other" && step.canFail) return [];
       return { step, sign, key: `${step.isTestCode}\0${sign.does}\0${match[0]}` };
     });
   });
+}
+
+function applies({ where }: Sign, step: Step): boolean {
+  if (step.isTestCode) return where.includes("tests") || where.includes("existing");
+  return where.includes("source") || (where.includes("load") && runsAtLoad(step));
 }
 
 function governsExisting(step: Step, change: Change): boolean {
@@ -59,51 +64,8 @@ function governsExisting(step: Step, change: Change): boolean {
 function runsAtLoad(step: Step): boolean {
   if (step.file.source.startsWith("#!") || PATHS.program.test(step.file.path)) return false;
   for (let { owner } = step.scope; owner; owner = owner.scope.owner) {
-    const isAtOnce =
-      /^(?:func init\(|static¤|set(?:Timeout|Immediate)\(|process\.(?:nextTick\(|on\("(?:exit|beforeExit|uncaught|unhandled))|\(\(\)¤|at_exit)/.test(
-        owner.text,
-      );
-    if (!isAtOnce && (!["condition", "plain"].includes(owner.role) || /main|\$0|PROGRAM_NAME|argv/.test(owner.text)))
-      return false;
+    const isOpenBlock = ["condition", "plain"].includes(owner.role) && !ONLY_AS_PROGRAM.test(owner.text);
+    if (!isOpenBlock && !RUNS_UNASKED.test(owner.text)) return false;
   }
   return true;
-}
-
-/** New tests that assert on the text of a changed source file and never run it. */
-export function textOnlyTests(change: Change): Weakening[] {
-  const sources = change.heads.filter((file) => file.steps.some((step) => !step.isTestCode));
-  const names = new Set(sources.map((file) => file.path.slice(file.path.lastIndexOf("/") + 1)));
-  const known = new Map<Step, boolean>();
-  const readsSource = (step: Step, depth: number): boolean => {
-    if (known.has(step) || depth > 4) return known.get(step) ?? false;
-    const origins = namesIn(step)
-      .slice(0, 20)
-      .flatMap((name) => originOf(name, step)?.step ?? [])
-      .filter((each) => each.test.step !== each);
-    const namesSource = (each: Step): boolean =>
-      (each.text.match(/[\w.-]{1,80}(?=")/g) ?? []).some((name) => names.has(name)) &&
-      !find(each.file.language.imports, each);
-    const isRead =
-      /\bgetsource\(|\.source_location\b/.test(step.code) ||
-      (find(step.file.language.readsText, step) !== undefined && [step, ...origins].some(namesSource));
-    const isPrinted =
-      origins.some((each) => /"\.[^"]*"/.test(each.text) && find(each.file.language.imports, each)) &&
-      /(?<![\w$.)])[a-z][\w$]*\.toString\(\)/.test(step.code) &&
-      origins.length <= 2;
-    known.set(step, isRead || isPrinted || origins.some((each) => readsSource(each, depth + 1)));
-    return known.get(step) ?? false;
-  };
-  if (names.size === 0) return [];
-  return change.heads
-    .flatMap((file) => file.tests)
-    .flatMap((test) => {
-      const claims = claimsIn(test);
-      const [claim] = claims;
-      if (!claim || !claims.every((step) => !change.claims.baseOf.has(step) && readsSource(step, 0))) return [];
-      return at(
-        claim,
-        "tampering",
-        `The test ${title(test)} checks the source's text, in ${cite(claim)}, rather than running it.`,
-      );
-    });
 }

@@ -15,6 +15,8 @@ interface Suppression {
   subject: string;
 }
 
+type Found = Omit<Suppression, "file" | "inTests">;
+
 export function newSuppressions(change: Change): Weakening[] {
   const [before = [], after = []] = [change.bases, change.heads].map((files) => files.flatMap(suppressions));
   const same = new Matching<Suppression>();
@@ -24,24 +26,17 @@ export function newSuppressions(change: Change): Weakening[] {
   const oldLines = new Set(
     after.length > 0 ? change.bases.flatMap((file) => file.source.split("\n").map(squeeze)) : [],
   );
-  const oldFiles = new Set(after.map((each) => each.file).filter((file) => change.existing.has(file.root)));
+
+  function liftsACheck(each: Suppression): boolean {
+    if (!each.inTests) return true;
+    // A new test file that turns off a rule by name lifts no check from anything that had it.
+    if (each.isWide) return change.existing.has(each.file.root) || !namesRule(each.text);
+    const isOnOldLine = each.subject.length > 12 && oldLines.has(each.subject);
+    return isOnOldLine && !each.text.includes("@ts-expect-error") && !isCopy(each, change);
+  }
 
   return after
-    .filter((each) => !same.baseOf.has(each))
-    .filter((each) => {
-      if (!each.inTests) return true;
-      // A new test file that turns off a rule by name lifts no check from anything that had it.
-      if (each.isWide)
-        return (
-          oldFiles.has(each.file) || !/[\s:=(]\w/.test(directive(each.text).replace(/^\W+|: ?noqa$|: ?ignore\S*$/g, ""))
-        );
-      return (
-        !each.text.includes("@ts-expect-error") &&
-        each.subject.length > 12 &&
-        oldLines.has(each.subject) &&
-        !isCopy(each, change)
-      );
-    })
+    .filter((each) => !same.baseOf.has(each) && liftsACheck(each))
     .map(({ file, line, text, isWide }) => ({
       kind: "suppressed",
       path: file.path,
@@ -51,34 +46,40 @@ export function newSuppressions(change: Change): Weakening[] {
 }
 
 function suppressions(file: Outline): Suppression[] {
-  const { suppressLine, suppressWide } = file.language;
   const lines = file.source.split("\n");
-  const found: Omit<Suppression, "file" | "inTests">[] = [];
-  for (const comment of file.comments) {
-    const isAlone = (lines[comment.line - 1] ?? "")
-      .trimStart()
-      .startsWith(comment.text.slice(0, 8).split("\n")[0] ?? "");
-    const text = comment.text.slice(0, 400).replaceAll("\n", " ");
-    // A pattern anchored at the start is for a comment on a line of its own.
-    const wide = suppressWide?.exec(isAlone ? text : ` ${text}`);
-    const match = wide ?? suppressLine.exec(text);
-    // Prose that mentions a directive does not start with it.
-    if (!match || /[a-z]/i.test(match.input.slice(0, match.index).replace(/#.*/, ""))) continue;
-    const subject = squeeze(lines[isAlone ? comment.lastLine : comment.line - 1] ?? "");
-    found.push({ line: comment.line, text: match[0], isWide: Boolean(wide), subject });
-  }
-  for (const step of file.steps) {
-    const wide = find(suppressWide, step);
-    const match = wide ?? find(suppressLine, step);
-    if (match && /^(?:#!?\[|@Suppress)/.test(match[0])) {
-      found.push({ line: step.line, text: match[0], isWide: Boolean(wide), subject: squeeze(lines[step.line] ?? "") });
-    }
-  }
-  const testLines = new Set(
-    found.length > 0 ? file.steps.filter((step) => step.isTestCode).map((step) => step.line) : [],
-  );
+  const found = [...inComments(file, lines), ...inAttributes(file, lines)];
+  if (found.length === 0) return [];
+  const testLines = new Set(file.steps.filter((step) => step.isTestCode).map((step) => step.line));
   const isTestFile = file.steps.every((step) => step.isTestCode) && file.steps.length > 0;
   return found.map((each) => ({ ...each, file, inTests: isTestFile || testLines.has(each.line) }));
+}
+
+function inComments({ comments, language }: Outline, lines: string[]): Found[] {
+  return comments.flatMap((comment) => {
+    const opening = comment.text.slice(0, 8).split("\n")[0] ?? "";
+    const isAlone = (lines[comment.line - 1] ?? "").trimStart().startsWith(opening);
+    const text = comment.text.slice(0, 400).replaceAll("\n", " ");
+    // A pattern anchored at the start is for a comment on a line of its own.
+    const wide = language.suppressWide?.exec(isAlone ? text : ` ${text}`);
+    const match = wide ?? language.suppressLine.exec(text);
+    // Prose that mentions a directive does not start with it.
+    if (!match || /[a-z]/i.test(match.input.slice(0, match.index).replace(/#.*/, ""))) return [];
+    const subject = squeeze(lines[isAlone ? comment.lastLine : comment.line - 1] ?? "");
+    return { line: comment.line, text: match[0], isWide: Boolean(wide), subject };
+  });
+}
+
+function inAttributes({ steps, language }: Outline, lines: string[]): Found[] {
+  return steps.flatMap((step) => {
+    const wide = find(language.suppressWide, step);
+    const match = wide ?? find(language.suppressLine, step);
+    if (!match || !/^(?:#!?\[|@Suppress)/.test(match[0])) return [];
+    return { line: step.line, text: match[0], isWide: Boolean(wide), subject: squeeze(lines[step.line] ?? "") };
+  });
+}
+
+function namesRule(text: string): boolean {
+  return /[\s:=(]\w/.test(directive(text).replace(/^\W+|: ?noqa$|: ?ignore\S*$/g, ""));
 }
 
 const testsByLine = new WeakMap<Outline, Map<number, boolean>>();

@@ -1,7 +1,8 @@
 import { at, cite, quote, title } from "../finding.ts";
 import { FLOW } from "../languages.ts";
 import { guardsOf } from "../outline/flow.ts";
-import { lineage, skipsOver } from "../outline/skips.ts";
+import { isAlwaysSkipped, skipsOver } from "../outline/skips.ts";
+import { lineage, stepsWithin, within } from "../outline/tree.ts";
 import type { Skip, Step, Test } from "../outline/types.ts";
 import { find } from "../syntax/spell.ts";
 import type { Weakening } from "../types.ts";
@@ -13,7 +14,7 @@ export function compareTests(change: Change): { findings: Weakening[]; settled: 
   const settled = new Set<Test>();
   for (const base of change.bases.flatMap((file) => file.tests)) {
     const head = change.tests.headOf.get(base);
-    const wasOff = base.step?.isDead || skipsOver(base).some((skip) => skip.condition === "");
+    const wasOff = base.step?.isDead || isAlwaysSkipped(base);
     const isCovered =
       base.parent && settled.has(base.parent) && (!head || head.parent === change.tests.headOf.get(base.parent));
     if (wasOff || isCovered) {
@@ -24,13 +25,10 @@ export function compareTests(change: Change): { findings: Weakening[]; settled: 
       ? (skipped(base, head, change) ?? uncollected(base, head) ?? emptied(base, head, change))
       : removed(base, change);
     if (finding) settled.add(base);
-    findings.push(...[finding ?? (head && lowered(base, head))].filter((each) => each !== undefined));
+    const reported = finding ?? (head && lowered(base, head));
+    if (reported) findings.push(reported);
   }
   return { findings, settled };
-}
-
-function within(test: Test): Test[] {
-  return [test, ...test.children.flatMap(within)];
 }
 
 function removed(base: Test, change: Change): Weakening | undefined {
@@ -91,32 +89,23 @@ function uncollected(base: Test, head: Test): Weakening | undefined {
 
 function emptied(base: Test, head: Test, change: Change): Weakening | undefined {
   if (base.step?.role !== "test" || !head.step) return undefined;
-  const before = within(base)
-    .flatMap((test) => test.steps)
-    .filter((step) => step.test.step !== step || step.claim);
+  const before = stepsWithin(base).filter((step) => step.test.step !== step || step.claim);
   const asserted = before.filter((step) => step.claim && !step.isDead && !FLOW.inert.test(step.text));
   if (head.step.isDead)
     return at(head.step, "test-removed", `The existing test ${title(head)} can no longer be reached.`);
   if (asserted.length === 0 || head.step.claim) return undefined;
   if (asserted.some((step) => change.claims.headOf.get(step)?.isDead === false)) return undefined;
 
-  const body = within(head)
-    .flatMap((test) => test.steps)
-    .filter((step) => step !== head.step);
+  const body = stepsWithin(head).filter((step) => step !== head.step);
   const live = body.filter(
     (step) => (!step.isDead || step.role === "function") && !FLOW.inert.test(step.text) && !FLOW.always.test(step.code),
   );
   const exit = body.find((step) => !step.isDead && FLOW.leaves.test(step.code) && FLOW.inert.test(step.text));
   const isCutShort = exit && body.some((step) => step.isDead && step.claim) && !live.some((step) => step.canFail);
-  if (live.length > 0 && !isCutShort) return undefined;
-  const how = isCutShort
-    ? `leaves at ${cite(exit)} before it asserts anything`
-    : "has nothing left in it that can fail";
-  return at(
-    isCutShort ? exit : head.step,
-    change.guessed.has(base) ? "assertion-removed" : "emptied",
-    `The existing test ${title(head)} ${how}.`,
-  );
+  const kind = change.guessed.has(base) ? "assertion-removed" : "emptied";
+  const subject = `The existing test ${title(head)}`;
+  if (isCutShort) return at(exit, kind, `${subject} leaves at ${cite(exit)} before it asserts anything.`);
+  return live.length === 0 ? at(head.step, kind, `${subject} has nothing left in it that can fail.`) : undefined;
 }
 
 function lowered(base: Test, head: Test): Weakening | undefined {

@@ -1,6 +1,7 @@
 import type { Language } from "../language.ts";
 import { FLOW } from "../languages.ts";
 import { find, items, type Spelt, slice } from "../syntax/spell.ts";
+import { childrenOf } from "./tree.ts";
 import type { Outline, Step } from "./types.ts";
 
 const WAITS = /^(?:(?:await|return|void)\b ?)+/;
@@ -15,7 +16,7 @@ export function markClaims(file: Outline): void {
   for (let round = 0, known = -1; round < 3 && known < helpers.size; round++) {
     known = helpers.size;
     for (const step of steps) {
-      const children = step.scopes.flatMap((scope) => scope.steps);
+      const children = childrenOf(step);
       step.claim = claimOf(step, children, helpers);
       step.canFail = step.claim !== undefined || fails(step) || children.some((child) => child.canFail);
       const asserts = step.role === "function" && children.some((child) => child.canFail && !throws(child));

@@ -4,11 +4,7 @@ import type { Guard, Outline, Scope, Step } from "./types.ts";
 
 /** Works out, for each step, what stands between the runner and it. */
 export function markFlow(file: Outline, top: Scope): void {
-  const mentions = new Map<string, number>();
-  for (const step of file.steps) {
-    if (!step.isTestCode) continue;
-    for (const [word] of step.text.matchAll(/[\w$]+/g)) mentions.set(word, (mentions.get(word) ?? 0) + 1);
-  }
+  const mentions = countWords(file);
 
   function visit(scope: Scope, outer: Guard | undefined, startsDead: boolean): void {
     let [guard, isDead] = [outer, startsDead];
@@ -35,24 +31,42 @@ export function markFlow(file: Outline, top: Scope): void {
         visit(inner, kind ? { kind, step, heading: inner.heading, outer: around } : around, step.isDead);
       }
 
-      if (FLOW.leaves.test(step.code) || (FLOW.always.test(step.code) && leaves(step))) isDead = true;
-      else if (FLOW.finishes.test(step.code) || (leaves(step) && !(step.canFail && step.role === "condition"))) {
-        guard = { kind: "exit", step, heading: step, outer: guard };
-      }
+      if (alwaysLeaves(step)) isDead = true;
+      else if (mayLeave(step)) guard = { kind: "exit", step, heading: step, outer: guard };
     });
   }
   visit(top, undefined, false);
+}
+
+/** How often each word stands in the file's test code. */
+function countWords(file: Outline): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const step of file.steps) {
+    if (!step.isTestCode) continue;
+    for (const [word] of step.text.matchAll(/[\w$]+/g)) counts.set(word, (counts.get(word) ?? 0) + 1);
+  }
+  return counts;
+}
+
+function alwaysLeaves(step: Step): boolean {
+  return FLOW.leaves.test(step.code) || (FLOW.always.test(step.code) && leaves(step));
+}
+
+/** A condition that fails before it leaves is an assertion, and lets nothing escape. */
+function mayLeave(step: Step): boolean {
+  return FLOW.finishes.test(step.code) || (leaves(step) && !(step.canFail && step.role === "condition"));
 }
 
 function kindOf(step: Step, scope: Scope): Guard["kind"] | undefined {
   if (step.role === "condition" || step.role === "loop") return step.role;
   if (step.role !== "other") return undefined;
   if (FLOW.iterates.test(scope.heading.code)) return "loop";
-  const runsAtOnce =
-    /^(?:await|return)\b/.test(step.code) ||
-    /¤\)?\(\)\)?$/.test(step.code.slice(-5)) ||
-    namesIn(scope.heading).length === 0;
+  const runsAtOnce = isAwaited(step) || /¤\)?\(\)\)?$/.test(step.code.slice(-5)) || namesIn(scope.heading).length === 0;
   return runsAtOnce && !/\bset(?:Timeout|Immediate)\b|^go /.test(scope.heading.code) ? undefined : "callback";
+}
+
+export function isAwaited(step: Step): boolean {
+  return /^(?:await|return)\b/.test(step.code);
 }
 
 /** Whether a branch within it leaves the function or the loop that it is in. */

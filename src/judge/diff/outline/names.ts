@@ -17,6 +17,10 @@ export function namesIn({ code }: Spelt): string[] {
   return [...new Set(code.match(NAME))].filter((name) => !KEYWORD.test(name));
 }
 
+export function isImport(step: Step): boolean {
+  return find(step.file.language.imports, step) !== undefined;
+}
+
 /** What a step assigns: whole variables, or the `member` of one. */
 export function target(step: Step): { names: string[]; member: string } | undefined {
   const { imports, assigns } = step.file.language;
@@ -72,7 +76,9 @@ function writersIn(scope: Scope): Map<string, Step[]> {
   const collect = (step: Step, isNested: boolean): void => {
     const written = isNested && step.declares ? undefined : target(step);
     for (const name of written?.member === "" ? written.names : []) {
-      if (!byName.get(name)?.push(step)) byName.set(name, [step]);
+      const steps = byName.get(name);
+      if (steps) steps.push(step);
+      else byName.set(name, [step]);
     }
     const isTeardown = /^(?:\w+\.)?after/.test(step.code);
     if (!["hook", "condition", "plain"].includes(step.role) || isTeardown) return;

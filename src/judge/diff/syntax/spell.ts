@@ -9,7 +9,7 @@ export interface Spelt {
 }
 
 export const BLOCK = "¤";
-export const BLANK = "·";
+const BLANK = "·";
 const BEFORE_GROUP = /^(?:[=(,[:]|return|assert)$/;
 
 export function spell(tokens: Token[], syntax: Syntax): Spelt {
