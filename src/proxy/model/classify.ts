@@ -43,8 +43,7 @@ export function classify({ status, headers, error }: Failure, context: Context):
   const detail = `The model provider answered ${status}${message && `: ${message.replace(/\S*\*{3}\S*/g, "[redacted]")}`}`;
   const mend = (remedy: string): Trouble => ({ kind: "misconfigured", detail, remedy });
 
-  const google = readDetails(error);
-  if (status === 401 || google.badKey) {
+  if (status === 401 || readDetails(error).badKey) {
     return context.credential === "api-key"
       ? mend("Put a valid key in the secret given as api-key.")
       : mend("Make a new token with `claude setup-token` and put it in the secret given as claude-oauth-token.");
@@ -59,13 +58,11 @@ export function classify({ status, headers, error }: Failure, context: Context):
   if (status === 429 && typeof error.message === "string" && /\blimit: 0\b/.test(error.message)) {
     return mend("Turn on billing for the key's project, or choose another agent.model.");
   }
-  const limited =
-    google.daily ||
-    google.waitSeconds > MAX_THROTTLE_SECONDS ||
-    headers["anthropic-ratelimit-unified-status"] === "rejected" ||
-    Number(headers["retry-after"]) > MAX_THROTTLE_SECONDS ||
-    /usage limit/i.test(message);
-  if ((status === 429 && limited) || /usage_limit/.test(code) || SPEND_LIMIT.test(message)) {
+  if (
+    (status === 429 && isLongWait(headers, error, message)) ||
+    /usage_limit/.test(code) ||
+    SPEND_LIMIT.test(message)
+  ) {
     return { kind: "usage-limit", detail, resetsAt: resetOf(headers, error, message, context.now) };
   }
   if (status === 429 && /^request too large/i.test(message)) {
@@ -78,6 +75,17 @@ export function classify({ status, headers, error }: Failure, context: Context):
     return mend("Check agent.model in the contract, and base-url if you set one.");
   }
   return status < 400 || status === 405 || status === 407 ? mend(CHECK_GATEWAY) : undefined;
+}
+
+function isLongWait(headers: IncomingHttpHeaders, error: Json, message: string): boolean {
+  const { daily, waitSeconds } = readDetails(error);
+  return (
+    daily ||
+    waitSeconds > MAX_THROTTLE_SECONDS ||
+    headers["anthropic-ratelimit-unified-status"] === "rejected" ||
+    Number(headers["retry-after"]) > MAX_THROTTLE_SECONDS ||
+    /usage limit/i.test(message)
+  );
 }
 
 /** A gateway may word its errors in a shape of its own. */

@@ -5,7 +5,7 @@ import type { ModelAccess, ProxyOptions, Trouble } from "../types.ts";
 import { Budget } from "./budget.ts";
 import { classify, classifyError, FOREIGN_KEY, NOT_AN_API } from "./classify.ts";
 import { type Endpoint, endpointAt, isForeign, upstreamUrl } from "./endpoints.ts";
-import { exchange } from "./exchange.ts";
+import { exchange, type Result } from "./exchange.ts";
 import { headersOut } from "./headers.ts";
 import { Health } from "./health.ts";
 import { Meter } from "./meter.ts";
@@ -19,8 +19,7 @@ export type Relay = {
 };
 
 type Call = {
-  endpoint: Endpoint;
-  path: string;
+  endpoint: Endpoint & { path: string };
   request: IncomingMessage;
   response: ServerResponse;
   signal: AbortSignal;
@@ -46,19 +45,10 @@ export function openRelay(access: ModelAccess, outbound: Outbound, onHalt: Proxy
     try {
       signal.throwIfAborted();
       const headers = headersOut(request.headers, endpoint.provider, credential);
-      const url = upstreamUrl(endpoint.provider, call.path, baseUrl);
+      const url = upstreamUrl(endpoint.provider, endpoint.path, baseUrl);
       const onward = outbound.request(url, { method: "POST", headers, signal });
       const result = await exchange(onward, payload, { response, signal, meter, key: credential.value.trim() });
-      if (result.kind === "unreadable") return troubled(NOT_AN_API, call);
-      if (!endpoint.flavor) return result.reply;
-      if (result.kind === "answered") {
-        health.answered(atStart);
-        return result.reply;
-      }
-      const trouble = classify(result.failure, { credential: credential.kind, proven: health.proven, now: Date.now() });
-      if (!trouble) health.reached();
-      const instead = trouble && troubled(trouble, call, result.failure);
-      return result.reply && (instead ?? result.reply);
+      return conclude(call, result, atStart);
     } catch (error) {
       // Codex hangs up as soon as it has the last event.
       if (meter.ended) health.answered(atStart);
@@ -66,6 +56,25 @@ export function openRelay(access: ModelAccess, outbound: Outbound, onHalt: Proxy
       if (!meter.heard) meter.waive();
       return troubled(classifyError(error, Boolean(baseUrl) && !health.proven), call);
     }
+  }
+
+  /** Notes what the result says of the provider, and chooses the agent's reply. */
+  function conclude(call: Call, result: Result, atStart: Trouble | undefined): Reply | undefined {
+    if (result.kind === "unreadable") return troubled(NOT_AN_API, call);
+    if (!call.endpoint.flavor) return result.reply;
+    if (result.kind === "answered") {
+      health.answered(atStart);
+      return result.reply;
+    }
+    const context = { credential: access.credential.kind, proven: health.proven, now: Date.now() };
+    const trouble = classify(result.failure, context);
+    if (!trouble) {
+      health.reached();
+      return result.reply;
+    }
+    const instead = troubled(trouble, call, result.failure);
+    // A stream has already gone to the agent, error and all.
+    return result.reply ? instead : undefined;
   }
 
   async function metered(call: Call, checked: Checked): Promise<Reply | undefined> {
@@ -82,7 +91,7 @@ export function openRelay(access: ModelAccess, outbound: Outbound, onHalt: Proxy
     if (!endpoint || !access.providers.includes(endpoint.provider)) {
       return send(response, refusal(404, "only this agent's inference paths are open."));
     }
-    const call = { endpoint, path: endpoint.path, request, response, signal: abandonment(response) };
+    const call = { endpoint, request, response, signal: abandonment(response) };
     const holding = { all: held, own: 0 };
     try {
       const checked = await readRequest(request, endpoint, holding);

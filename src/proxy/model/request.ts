@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { errorReply, type Reply, refusal } from "../reply.ts";
 import type { Endpoint } from "./endpoints.ts";
-import { objectOf, parseObject } from "./json.ts";
+import { type Json, objectOf, parseObject } from "./json.ts";
 import { objection } from "./policy.ts";
 
 const MAX_BODY_BYTES = 16 * 2 ** 20;
@@ -47,16 +47,19 @@ export function check(raw: Buffer, endpoint: Endpoint): Checked | Reply {
   const kept = Object.fromEntries(Object.entries(body).filter(([name]) => endpoint.fields.has(name)));
   // A chat stream reports its usage only when asked.
   if (endpoint.flavor === "chat" && kept.stream) kept.stream_options = { include_usage: true };
-  const { maxOutputTokens } = objectOf(kept.generationConfig);
-  const limits = [kept.max_tokens, kept.max_output_tokens, kept.max_completion_tokens, maxOutputTokens].filter(
-    (limit): limit is number => typeof limit === "number" && limit > 0,
-  );
   try {
-    const maxOutput = limits.length > 0 ? Math.min(Math.max(...limits), 1e6) : DEFAULT_MAX_OUTPUT;
-    return { model: String(model), payload: Buffer.from(JSON.stringify(kept)), maxOutput };
+    return { model: String(model), payload: Buffer.from(JSON.stringify(kept)), maxOutput: maxOutputOf(kept) };
   } catch {
     return refusal(400, "the sandbox does not allow nesting this deep.");
   }
+}
+
+function maxOutputOf(body: Json): number {
+  const { maxOutputTokens } = objectOf(body.generationConfig);
+  const limits = [body.max_tokens, body.max_output_tokens, body.max_completion_tokens, maxOutputTokens].filter(
+    (limit): limit is number => typeof limit === "number" && limit > 0,
+  );
+  return limits.length > 0 ? Math.min(Math.max(...limits), 1e6) : DEFAULT_MAX_OUTPUT;
 }
 
 function marksIn(raw: Buffer): number {
