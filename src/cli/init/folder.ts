@@ -30,13 +30,8 @@ export class Folder {
   /** The value under these keys in a JSON, YAML or TOML file. */
   value(name: string, ...keys: string[]): unknown {
     const text = this.text(name);
-    const parse: (text: string) => ReturnType<typeof JSON.parse> = name.endsWith(".json")
-      ? JSON.parse
-      : name.endsWith(".toml")
-        ? parseToml
-        : parseYaml;
     try {
-      return keys.reduce((value, key) => value?.[key], text.trim() ? parse(text) : undefined);
+      return keys.reduce((value, key) => value?.[key], text.trim() ? parse(name, text) : undefined);
     } catch (error) {
       throw new BadInput(`${join(this.root, name)} cannot be read: ${messageOf(error).split("\n")[0]}`, {
         remedy: "Mend it, then run `nightloop init` again.",
@@ -55,4 +50,9 @@ export class Folder {
       inside.map((path) => path.slice(name.length + 1)),
     );
   }
+}
+
+function parse(name: string, text: string): ReturnType<typeof JSON.parse> {
+  if (name.endsWith(".json")) return JSON.parse(text);
+  return name.endsWith(".toml") ? parseToml(text) : parseYaml(text);
 }

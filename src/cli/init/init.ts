@@ -51,12 +51,14 @@ async function create(root: string, path: string, text: string): Promise<boolean
   try {
     const spellings = [path, path.replace(/yml$/, "yaml")];
     const existing = spellings.find((each) => lstatSync(join(root, each), { throwIfNoEntry: false }));
-    if (existing === undefined) {
-      await mkdir(dirname(join(root, path)), { recursive: true });
-      await writeFile(join(root, path), text, { flag: "wx" });
+    if (existing) {
+      print(`Kept ${existing}, which was already there`);
+      return false;
     }
-    print(existing === undefined ? `Wrote ${path}` : `Kept ${existing}, which was already there`);
-    return existing === undefined;
+    await mkdir(dirname(join(root, path)), { recursive: true });
+    await writeFile(join(root, path), text, { flag: "wx" });
+    print(`Wrote ${path}`);
+    return true;
   } catch (cause) {
     throw new Fault(`${path} cannot be written: ${messageOf(cause)}`, {
       remedy: "Make its folder writable, then run `nightloop init` again.",

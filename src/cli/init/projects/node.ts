@@ -30,10 +30,16 @@ export function nodeProject(folder: Folder): Project | undefined {
 }
 
 function managerOf(folder: Folder, named: string | undefined, version: string | undefined): Manager {
-  if (named ? named === "pnpm" : folder.has("pnpm-lock.yaml", "pnpm-workspace.yaml")) return "pnpm";
-  if (!(named ? named === "yarn" : folder.has("yarn.lock"))) return "npm";
+  const name = named ?? managerByFiles(folder);
+  if (name === "pnpm") return "pnpm";
+  if (name !== "yarn") return "npm";
   const isClassic = version ? version.startsWith("1.") : !/^__metadata:/m.test(folder.text("yarn.lock"));
   return isClassic ? "yarn" : "berry";
+}
+
+function managerByFiles(folder: Folder): string {
+  if (folder.has("pnpm-lock.yaml", "pnpm-workspace.yaml")) return "pnpm";
+  return folder.has("yarn.lock") ? "yarn" : "npm";
 }
 
 function nodeVersion(folder: Folder): string {

@@ -9,51 +9,64 @@ const REQUIREMENTS =
   /^(requirements([-_.](dev|tests?))?|(dev|test)[-_]requirements|requirements\/(base|dev|tests?))\.txt$/;
 const TEST_FILE = /(^|\/)(test[^/]*|[^/]*_test)\.py$/;
 
+/** What the tests need. `extra` and `group` name the parts of pyproject.toml that are there for them. */
+type Needs = {
+  requirements: string[];
+  extra: string | undefined;
+  group: string | undefined;
+  runner: string | undefined;
+};
+
 export function pythonProject(folder: Folder): Project | undefined {
   const requirements = folder.paths.filter((path) => REQUIREMENTS.test(path));
   if (requirements.length === 0 && !folder.has("pyproject.toml", "setup.py")) return undefined;
-  const setting = (...keys: string[]): unknown => folder.value("pyproject.toml", ...keys);
-  const extra = FOR_TESTS.find((name) => setting("project", "optional-dependencies", name));
-  const group = FOR_TESTS.find((name) => setting("dependency-groups", name));
-  const declared = JSON.stringify([
-    setting("project", "dependencies"),
-    extra && setting("project", "optional-dependencies", extra),
-    group && setting("dependency-groups", group),
-  ]);
-  const runner = runnerOf(folder, [...requirements, "pyproject.toml", "setup.cfg", "setup.py", "tox.ini"]);
-  const lacksPytest = (text: string): boolean => runner === "pytest" && !/\bpytest\b/.test(text);
+  const needs = {
+    requirements,
+    extra: FOR_TESTS.find((name) => setting(folder, "project", "optional-dependencies", name)),
+    group: FOR_TESTS.find((name) => setting(folder, "dependency-groups", name)),
+    runner: runnerOf(folder, [...requirements, "pyproject.toml", "setup.cfg", "setup.py", "tox.ini"]),
+  };
+  const usesUv = folder.has("uv.lock") || (setting(folder, "project") && setting(folder, "tool", "uv"));
+  const project = usesUv ? withUv(folder, needs) : withPip(folder, needs);
   const python = uses("actions/setup-python", { "python-version": pythonVersion(folder) });
-  const common = { sources: ["py", "pyi"], doubts: [] };
+  return { ...project, steps: [python, ...project.steps], sources: ["py", "pyi"] };
+}
 
-  if (folder.has("uv.lock") || (setting("project") && setting("tool", "uv"))) {
-    const flags = [
-      folder.has("uv.lock") && "--locked",
-      setting("tool", "uv", "workspace") && "--all-packages",
-      extra && `--extra=${extra}`,
-      group && group !== "dev" && `--group=${group}`,
-    ];
-    const addsPytest = lacksPytest(declared + JSON.stringify(setting("tool", "uv", "dev-dependencies")));
-    return {
-      ...common,
-      kind: "uv",
-      steps: [python, uses("astral-sh/setup-uv", { "enable-cache": false, "ignore-empty-workdir": true })],
-      setup: [["uv sync", ...flags.filter(Boolean)].join(" "), ...(addsPytest ? ["uv pip install pytest"] : [])],
-      verify: runner ? [`uv run --no-sync python -m ${runner}`] : [],
-    };
-  }
+function withUv(folder: Folder, needs: Needs): Omit<Project, "sources"> {
+  const { extra, group, runner } = needs;
+  const flags = [
+    folder.has("uv.lock") && "--locked",
+    setting(folder, "tool", "uv", "workspace") && "--all-packages",
+    extra && `--extra=${extra}`,
+    group && group !== "dev" && `--group=${group}`,
+  ].filter(Boolean);
+  const addsPytest = lacksPytest(
+    folder,
+    needs,
+    JSON.stringify(setting(folder, "tool", "uv", "dev-dependencies") ?? []),
+  );
+  return {
+    kind: "uv",
+    steps: [uses("astral-sh/setup-uv", { "enable-cache": false, "ignore-empty-workdir": true })],
+    setup: [["uv sync", ...flags].join(" "), ...(addsPytest ? ["uv pip install pytest"] : [])],
+    verify: runner ? [`uv run --no-sync python -m ${runner}`] : [],
+    doubts: [],
+  };
+}
 
-  const isPackage = folder.has("setup.py") || setting("project") || setting("build-system");
+function withPip(folder: Folder, needs: Needs): Omit<Project, "sources"> {
+  const { requirements, extra, group, runner } = needs;
+  const isPackage = folder.has("setup.py") || setting(folder, "project") || setting(folder, "build-system");
   const wanted = [
     ...requirements.map((path) => `-r ${path}`),
     isPackage && (extra ? `-e ".[${extra}]"` : "-e ."),
     group && `--group ${group}`,
-    lacksPytest(declared + requirements.map((path) => folder.text(path))) && "pytest",
+    lacksPytest(folder, needs, requirements.map((path) => folder.text(path)).join("\n")) && "pytest",
   ].filter(Boolean);
   const other = ["poetry.lock", "pdm.lock", "Pipfile.lock"].find((name) => folder.has(name));
   return {
-    ...common,
     kind: "pip",
-    steps: [python],
+    steps: [],
     setup: [
       "python3 -m venv .venv",
       // Dependency groups came with pip 25.1.
@@ -63,6 +76,20 @@ export function pythonProject(folder: Folder): Project | undefined {
     verify: runner ? [`.venv/bin/python -m ${runner}`] : [],
     doubts: other ? [`setup uses pip, which ignores ${other}. Change it if the tests need those versions.`] : [],
   };
+}
+
+/** The tests run on pytest, and nothing that gets installed names it. */
+function lacksPytest(folder: Folder, { extra, group, runner }: Needs, alsoInstalled: string): boolean {
+  const declared = JSON.stringify([
+    setting(folder, "project", "dependencies"),
+    extra && setting(folder, "project", "optional-dependencies", extra),
+    group && setting(folder, "dependency-groups", group),
+  ]);
+  return runner === "pytest" && !/\bpytest\b/.test(declared + alsoInstalled);
+}
+
+function setting(folder: Folder, ...keys: string[]): unknown {
+  return folder.value("pyproject.toml", ...keys);
 }
 
 function runnerOf(folder: Folder, manifests: string[]): string | undefined {
@@ -81,7 +108,7 @@ function runnerOf(folder: Folder, manifests: string[]): string | undefined {
 }
 
 function pythonVersion(folder: Folder): string {
-  const range = String(folder.value("pyproject.toml", "project", "requires-python") ?? "");
+  const range = String(setting(folder, "project", "requires-python") ?? "");
   const floor = Number(/(?:>=|==|~=)\s*3\.(\d+)/.exec(range)?.[1] ?? 0);
   const minor = floor > 0 && /<=?\s*3|==|~=/.test(range) ? floor : Math.max(floor, USUAL_MINOR);
   return pinnedVersion(folder, [".python-version"], "python") ?? `3.${minor}`;
