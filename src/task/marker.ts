@@ -25,7 +25,12 @@ export function markerOf(task: Marked): string {
   });
   // Items are people's text, and a batch too long to fit is simply offered again if the ledger is ever lost.
   const json = whole.length <= LONGEST_MARKER ? whole : JSON.stringify(core);
-  return `<!-- nightloop ${json.replace(/[<>@#]|-(?=-)|:(?=\/\/)|(?<=GH)-/gi, (char) => `\\u00${char.charCodeAt(0).toString(16)}`)} -->`;
+  return `<!-- nightloop ${escaped(json)} -->`;
+}
+
+/** The same JSON, with nothing in it that could end the comment, mention someone or link anywhere. */
+function escaped(json: string): string {
+  return json.replace(/[<>@#]|-(?=-)|:(?=\/\/)|(?<=GH)-/gi, (char) => `\\u00${char.charCodeAt(0).toString(16)}`);
 }
 
 /** Only the very start of the body counts, where no text but ours can be. */

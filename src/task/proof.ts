@@ -4,7 +4,7 @@ import type { Check, Evidence } from "./evidence.ts";
 export type Proof = { by: "base" | "new tests" | "criterion"; check: Check; criterion?: number };
 
 /** A timeout or a one-off failure could be the machine's doing. */
-export function failsForSure(check: Check | undefined): check is Check {
+function failsForSure(check: Check | undefined): check is Check {
   return check?.result === "fail" && !check.timedOut && check.runs - check.passes >= 2;
 }
 
