@@ -1,18 +1,12 @@
 // `init` and then `try`, on a machine laid out as a hosted runner is.
 import { chmodSync, existsSync, mkdirSync, readFileSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { describe, expect, type TestContext, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { parseDocument } from "yaml";
 import { type Env, machineEnv, makeProject, writeFiles } from "../rig/product.ts";
 import { FIX, issueBody, OBEDIENT_AGENT, SAMPLE } from "../rig/sample.ts";
-import { type Found, need, run, toolchain } from "../rig/tools.ts";
+import { need, orSkip, run, toolchain } from "../rig/tools.ts";
 import { CONTRACT, folder, noSandbox } from "../rig/world.ts";
-
-function pathOf(found: Found, context: TestContext) {
-  if ("path" in found) return found.path;
-  if (process.env.NIGHTLOOP_TEST_ALL === "1") throw new Error(found.missing);
-  return context.skip(found.missing);
-}
 
 function hostedRunner() {
   const top = folder();
@@ -131,7 +125,7 @@ describe.skipIf(noSandbox)("init, then try", { timeout: 900_000 }, () => {
 
   test("pip and a virtualenv, with Python in the tool cache", async (context) => {
     const runner = hostedRunner();
-    await runner.cache("Python", pathOf(await toolchain("python3"), context));
+    await runner.cache("Python", orSkip(await toolchain("python3"), context).path);
     await adopt(runner.env, {
       ...PYTHON,
       files: { ...PYTHON.files, "requirements.txt": "# Nothing yet.\n" },
@@ -141,8 +135,8 @@ describe.skipIf(noSandbox)("init, then try", { timeout: 900_000 }, () => {
 
   test("uv, with uv and Python in the tool cache", async (context) => {
     const runner = hostedRunner();
-    await runner.cache("Python", pathOf(await toolchain("python3"), context));
-    await runner.cache("uv", pathOf(await toolchain("uv"), context));
+    await runner.cache("Python", orSkip(await toolchain("python3"), context).path);
+    await runner.cache("uv", orSkip(await toolchain("uv"), context).path);
     const manifest = '[project]\nname = "shop"\nversion = "1.0.0"\nrequires-python = ">=3.13"\n';
     await adopt(runner.env, {
       ...PYTHON,
@@ -154,7 +148,7 @@ describe.skipIf(noSandbox)("init, then try", { timeout: 900_000 }, () => {
 
   test("Go, in the tool cache", async (context) => {
     const runner = hostedRunner();
-    await runner.cache("go", join(pathOf(await toolchain("go"), context), "go"));
+    await runner.cache("go", join(orSkip(await toolchain("go"), context).path, "go"));
     const testOf = (name: string, call: string, want: number) =>
       `\nfunc Test${name}(t *testing.T) {\n\tif got := ${call}; got != ${want} {\n\t\tt.Fatal(got)\n\t}\n}\n`;
     const { stderr } = await adopt(runner.env, {
@@ -173,7 +167,7 @@ echo '${testOf("Many", "Total(2, 3)", 6).trimEnd()}' >> cart/cart_test.go`,
 
   test("Cargo, in ~/.cargo and ~/.rustup where this machine has rustup", async (context) => {
     const runner = hostedRunner();
-    const bin = dirname(pathOf(await need("cargo"), context));
+    const bin = dirname(orSkip(await need("cargo"), context).path);
     const hasRustup = existsSync(join(bin, "rustup"));
     if (hasRustup) {
       const sysroot = (await run(join(bin, "rustc"), ["--print", "sysroot"])).stdout.trim();
