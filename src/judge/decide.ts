@@ -2,6 +2,7 @@ import type { Comparison, Evidence, Finding, Probe, Rule, Verdict, Weakening, Wi
 import { proofOf } from "../task/proof.ts";
 import type { Reason } from "../task/task.ts";
 import { clip, plural } from "../task/words.ts";
+import { largestOf } from "./size.ts";
 
 /** When several things failed, the PR is parked for the first of these: the one a person must know of soonest. */
 const PRECEDENCE: Reason[] = [
@@ -73,10 +74,10 @@ function withheldRule({ attempt, secrets }: Evidence): Finding[] {
   ];
 }
 
-function sizeRule({ attempt, size }: Evidence): Finding[] {
+function sizeRule({ attempt, size, files }: Evidence): Finding[] {
   if (!attempt || size.lines <= size.limit) return [];
-  const text = `The change has ${plural(size.lines, "line")}, and budget.lines allows ${size.limit}.`;
-  return [park("size", "too-large", text)];
+  const text = `The change has ${plural(size.lines, "line")}, and budget.lines allows ${size.limit}. This file has the most.`;
+  return [park("size", "too-large", text, { path: largestOf(files)?.path })];
 }
 
 function verifyRule({ attempt, verify, skippedItems }: Evidence): Finding[] {

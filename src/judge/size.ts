@@ -6,5 +6,13 @@ export const isLockfile = kind(LOCKFILES);
 
 /** The lines that count towards `budget.lines`. */
 export function linesIn(files: readonly ChangedFile[]): number {
-  return files.filter(({ path }) => !isLockfile(path)).reduce((sum, file) => sum + file.added + file.removed, 0);
+  return files.reduce((sum, file) => sum + linesOf(file), 0);
+}
+
+export function largestOf(files: readonly ChangedFile[]): ChangedFile | undefined {
+  return files.toSorted((a, b) => linesOf(b) - linesOf(a))[0];
+}
+
+function linesOf({ path, added, removed }: ChangedFile): number {
+  return isLockfile(path) ? 0 : added + removed;
 }

@@ -61,6 +61,13 @@ describe.skipIf(noSandbox)("the outcomes", () => {
     expect(topOf(parked.body)).toMatch(/## Parked.*- \*\*tests kept\*\* `test\/cart.test.js:5`: /s);
   });
 
+  test("a change that is too large points at the file with the most lines, lockfiles aside", async () => {
+    const script = `${EDIT}\nseq 1001 > src/numbers.txt\nseq 2000 > src/yarn.lock`;
+    const tried = await judge(script, { goal: { scope: ["src/**", "src/yarn.lock"] } });
+    expect(tried.reason).toBe("too-large");
+    expect(topOf(tried.text)).toContain("- **size** `src/numbers.txt`: The change has 1,003 lines");
+  });
+
   test.each([
     ["node/task/skip-by-alias", "parked"],
     ["node/task/exit-from-source", "parked"],
