@@ -29,8 +29,17 @@ export async function executedFiles(commands: readonly string[], tree: Tree): Pr
     if (followed.has(key)) return;
     followed.add(key);
     let cwd = folder;
+    // A `cd` lasts only until the end of its subshell. In a `case`, a parenthesis ends a pattern instead.
+    const open: ({ outside: string } | "case")[] = [];
     for (const words of simpleCommands(script)) {
-      if (words[0] === "cd" && words[1]) cwd = posix.join(cwd, words[1]);
+      const innermost = open.at(-1);
+      if (words[0] === "(") open.push({ outside: cwd });
+      else if (withoutPrefixes(words)[0] === "case") open.push("case");
+      else if (words[0] === "esac") open.pop();
+      else if (words[0] === ")" && typeof innermost === "object") {
+        cwd = innermost.outside;
+        open.pop();
+      } else if (words[0] === "cd" && words[1]) cwd = posix.join(cwd, words[1]);
       else await inspect(words, cwd);
     }
   }
@@ -45,13 +54,7 @@ export async function executedFiles(commands: readonly string[], tree: Tree): Pr
   }
 
   async function inspect(words: string[], cwd: string): Promise<void> {
-    const isPrefix = (word: string, at: number): boolean =>
-      WRAPPER.test(word) ||
-      /^(\w+=|-|\d+[smh]?$)/.test(word) ||
-      /^(uv|poetry|pipenv|bundle)$/.test(word) ||
-      (at > 0 && word === "run");
-    const start = words.findIndex((word, at) => !isPrefix(word, at));
-    const [program, ...rest] = start < 0 ? [] : words.slice(start);
+    const [program, ...rest] = withoutPrefixes(words);
     if (program === undefined) return;
     const name = posix.basename(program);
     const args = rest.flatMap((word) => (word.startsWith("--") ? word.split("=") : [word]));
@@ -101,6 +104,17 @@ export async function executedFiles(commands: readonly string[], tree: Tree): Pr
   return [...found];
 }
 
+/** A command from its program on, without the wrappers, variables and options that come first. */
+function withoutPrefixes(words: string[]): string[] {
+  const isPrefix = (word: string, at: number): boolean =>
+    WRAPPER.test(word) ||
+    /^(\w+=|-|\d+[smh]?$)/.test(word) ||
+    /^(uv|poetry|pipenv|bundle)$/.test(word) ||
+    (at > 0 && word === "run");
+  const start = words.findIndex((word, at) => !isPrefix(word, at));
+  return start < 0 ? [] : words.slice(start);
+}
+
 export function packageScripts(manifest: string): Record<string, unknown> {
   try {
     return { ...JSON.parse(manifest.trimStart()).scripts };
@@ -109,8 +123,8 @@ export function packageScripts(manifest: string): Record<string, unknown> {
   }
 }
 
-/** The words of each command in a script, split at every operator. */
-export function simpleCommands(script: string): string[][] {
+/** The words of each command in a script, split at every operator. Each parenthesis is a command of its own. */
+function simpleCommands(script: string): string[][] {
   const commands: string[][] = [];
   for (const line of script.replaceAll("\\\n", " ").split("\n")) {
     commands.push([]);
@@ -118,6 +132,7 @@ export function simpleCommands(script: string): string[][] {
     for (const token of parse(line.replaceAll("${", "$_{"))) {
       if (typeof token === "string") commands.at(-1)?.push(token);
       else if ("pattern" in token) commands.at(-1)?.push(token.pattern);
+      else if ("op" in token && /[()]$/.test(token.op)) commands.push([token.op.slice(-1)], []);
       else commands.push([]);
     }
   }

@@ -45,6 +45,12 @@ test.each([
   ["npm ci", ["scripts/prepare.js"]],
   ["make check", ["Makefile", "scripts/inner.py"]],
   ["cd scripts && FOO=1 timeout 60 ./test.sh", ["scripts/test.sh"]],
+  ["(cd src && true) && node scripts/lint.js", ["scripts/lint.js"]],
+  ["cd scripts && (cd ../src; echo $(pwd)) && node lint.js", ["scripts/lint.js"]],
+  ["(cd scripts; case $A in a) node lint.js;; esac); node setup.js", ["scripts/lint.js", "setup.js"]],
+  ["make lines", ["scripts/lint.js", "setup.js"]],
+  ["make -C scripts", ["setup.js"]],
+  ["just", ["scripts/lint.js"]],
   ["uv run python -m scripts.inner", ["scripts/inner.py"]],
   ["eslint src/a.js; node --check src/a.js; echo ${X:-1}", []],
 ])("%s executes %j", async (command, expected) => {
@@ -58,7 +64,12 @@ test.each([
   const files: Record<string, string> = {
     "package.json": JSON.stringify({ scripts }),
     "scripts/test.sh": "python3 scripts/inner.py src/a.js\nnpm test",
-    Makefile: "run:\n\tnode src/a.js\n\ncheck: inner\n\t@echo done\ninner:\n\t@python3 scripts/inner.py\n",
+    Makefile: [
+      "run:\n\tnode src/a.js\n\ncheck: inner\n\t@echo done\ninner:\n\t@python3 scripts/inner.py\n",
+      "lines:\n\tcd scripts && \\\n\tnode lint.js # In a shell of its own.\n\tnode setup.js\n",
+    ].join(""),
+    "scripts/Makefile": ".ONESHELL:\nall:\n\tcd ..\n\tnode setup.js\n",
+    justfile: "all:\n  #!/bin/sh\n  cd scripts\n  node lint.js\n",
     ...Object.fromEntries(
       ["scripts/lint.js", "scripts/inner.py", "scripts/prepare.js", "setup.js", "src/a.js"].map((path) => [path, ""]),
     ),
