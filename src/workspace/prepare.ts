@@ -16,7 +16,7 @@ import type { Site } from "./site.ts";
 export const SETUP_TIMEOUT_MS = 30 * 60_000;
 /** Dependencies that no lockfile pins are installed anew this often. */
 const LAYER_LIFE_MS = 7 * 86_400_000;
-const LAYER_FORMAT = 1;
+const LAYER_FORMAT = 2;
 
 /** A base with `setup` done. */
 export type Prepared = Omit<Cached, "objects"> & {
@@ -68,6 +68,7 @@ async function build(site: Site, base: Sha, key: string): Promise<Cached> {
     const ran = await runJob(site, await openBooth(site, view), {
       job: {
         lay: { commit: base },
+        settle: true,
         ...(setup === undefined
           ? {}
           : { run: { command: setup, env: site.setupSecrets }, scrub: Object.values(site.setupSecrets), survey: true }),

@@ -1,5 +1,6 @@
 import { lstatSync, readdirSync, readFileSync } from "node:fs";
 import { REPO } from "../../sandbox/types.ts";
+import { CLOCK_LAG_MS } from "./git.ts";
 
 const LIKELY = /target|build|report|result|junit|out|test|coverage/i;
 const DEEPEST = 5;
@@ -9,8 +10,7 @@ const MOST_BYTES = 8_000_000;
 export function junitReports(since: number): string[] {
   const reports: string[] = [];
   let room = MOST_BYTES;
-  // The kernel stamps files from a clock that runs a few milliseconds behind.
-  const isNew = (path: string): boolean => lstatSync(path).mtimeMs > since - 20;
+  const isNew = (path: string): boolean => lstatSync(path).mtimeMs > since - CLOCK_LAG_MS;
   function search(folder: string, depth: number): void {
     for (const entry of readdirSync(folder, { withFileTypes: true })) {
       const path = `${folder}/${entry.name}`;

@@ -1,7 +1,10 @@
-import { existsSync, mkdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { posix } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { REPO } from "../../sandbox/types.ts";
 import {
+  CLOCK_LAG_MS,
+  copyIndex,
   fields,
   freshGit,
   type Git,
@@ -12,6 +15,7 @@ import {
   OBJECT_STORE,
   onDisk,
   raw,
+  viewGit,
   writeGitDirectory,
 } from "./git.ts";
 import { IN, type Job, OBJECTS, PATCH } from "./protocol.ts";
@@ -30,18 +34,15 @@ const CACHES = [
   ".bundle",
 ];
 
+/** About a thousand files, which are worth waiting for. */
+const LARGE_INDEX_BYTES = 100_000;
+
 const CONFIG = "[core]\n\tbare = false\n[user]\n\tname = nightloop\n\temail = nightloop@localhost\n[gc]\n\tauto = 0\n";
 
 /** Touches only the paths that differ, so its cost follows the change and not the repository. */
 export function lay({ commit, afresh }: NonNullable<Job["lay"]>): void {
   mkdirSync(`${OBJECT_STORE}/pack`, { recursive: true });
-  const { folder } = freshGit(commit);
-  const git = gitWith({
-    GIT_DIR: folder,
-    GIT_WORK_TREE: REPO,
-    GIT_OBJECT_DIRECTORY: OBJECT_STORE,
-    GIT_INDEX_FILE: INDEX,
-  });
+  const git = viewGit(commit);
   if (existsSync(`${IN}/${OBJECTS}`)) git(["index-pack", "--stdin"], readFileSync(`${IN}/${OBJECTS}`));
   const before = laidCommit();
   if (before === undefined) git(["-c", "checkout.workers=0", "read-tree", "-u", "--reset", commit]);
@@ -50,20 +51,37 @@ export function lay({ commit, afresh }: NonNullable<Job["lay"]>): void {
   writeFileSync(LAID, commit);
 
   writeGitDirectory(`${REPO}/.git`, commit);
+  copyIndex(`${REPO}/.git`);
   writeFileSync(`${REPO}/.git/HEAD`, "ref: refs/heads/nightloop\n");
   writeFileSync(`${REPO}/.git/refs/heads/nightloop`, `${commit}\n`);
   if (before === undefined) writeFileSync(`${REPO}/.git/config`, CONFIG);
 }
 
+/**
+ * Git cannot trust the times of files written in the same second as its index, and reads them all at every command.
+ * Writing the index again in a later second spares each sandbox on this layer that.
+ */
+export async function settleIndex(): Promise<void> {
+  const { size, mtimeMs } = statSync(INDEX);
+  const nextSecond = (Math.floor(mtimeMs / 1000) + 1) * 1000 + CLOCK_LAG_MS;
+  if (Date.now() < nextSecond && size < LARGE_INDEX_BYTES) return;
+  await sleep(Math.max(0, nextSecond - Date.now()));
+  viewGit(laidCommit() ?? "")(["update-index", "-q", "--ignore-submodules", "--refresh", "--force-write-index"]);
+}
+
 function update(git: Git, before: string, commit: string, rewritten: string[]): void {
-  const changes = git(["diff-tree", "-r", "-z", "--no-renames", "--name-status", before, commit]);
+  const changes = git(["diff-tree", "-r", "-z", "--no-renames", before, commit]);
   const written = new Set(rewritten);
-  for (const [, status, path = ""] of changes.matchAll(/(\w)\0([^\0]+)\0/g)) {
-    if (status === "D") remove(path);
-    if (status === "D") written.delete(path);
-    else written.add(path);
+  const [removals, additions]: [string[], string[]] = [[], []];
+  for (const [, mode, blob, status, path = ""] of changes.matchAll(/:\d+ (\d+) \w+ (\w+) (\w)\0([^\0]+)\0/g)) {
+    (status === "D" ? removals : additions).push(`${mode} ${blob}\t${path}\0`);
+    if (status === "D") {
+      remove(path);
+      written.delete(path);
+    } else written.add(path);
   }
-  git(["read-tree", "-i", "--reset", commit]);
+  // Removals go first, since a file may give way to a folder of the same name.
+  git(["update-index", "-z", "--index-info"], [...removals, ...additions].join(""));
   // A rewritten file may be tracked on the base alone.
   const tracked = rewritten.length > 0 ? new Set(fields(git(["ls-files", "-z"]))) : written;
   git(

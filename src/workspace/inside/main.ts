@@ -11,7 +11,7 @@ import { bridge, endStragglers, runCommand } from "./command.ts";
 import { findEdits, survey } from "./edits.ts";
 import { readable } from "./git.ts";
 import { junitReports } from "./junit.ts";
-import { applyCheckpoint, lay } from "./lay.ts";
+import { applyCheckpoint, lay, settleIndex } from "./lay.ts";
 import { probe, tryScript } from "./probe.ts";
 import { BASELINE, type Baseline, CAPTURE, IN, type Job, JUNIT, OUT, STARTED, SURVEY } from "./protocol.ts";
 import { scrub } from "./scrub.ts";
@@ -35,6 +35,7 @@ async function perform(job: Job): Promise<number> {
   if (reset !== 0) console.error("nightloop: sandbox.reset failed.");
   const code = reset || (run ? await runCommand(run) : 0);
   if (code === 0 && job.scrub?.length) scrub(job.scrub);
+  if (code === 0 && job.settle) await settleIndex();
   if (job.junit) writeFileSync(`${OUT}/${JUNIT}`, JSON.stringify(junitReports(started)));
   if (job.survey) writeFileSync(`${OUT}/${SURVEY}`, JSON.stringify(survey(started)));
   if (job.capture) {

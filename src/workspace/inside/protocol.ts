@@ -72,6 +72,8 @@ export type Job = {
   run?: Command | undefined;
   /** Values to wipe from the view. */
   scrub?: string[];
+  /** Readies the index for a view that is to become a prepared layer. */
+  settle?: boolean;
   /** Writes OUT/SURVEY: the rewrites that `run` made. */
   survey?: boolean;
   /** Writes OUT/JUNIT: the test reports that `run` wrote. */
