@@ -34,7 +34,6 @@ export async function attempt(order: AttemptOrder): Promise<void> {
       seating,
       applyPatch(repository, start.commit, record.files[WORK_PATCH] ?? Buffer.alloc(0)),
     ]);
-    await workspace.expectChecks(start.base);
     const sitting = { order, start, base, bench, notebook, tree };
     notebook.note({ ending: exhausted(goal.budget, notebook.spent) });
     if (notebook.account.ending) await notebook.save();
@@ -55,10 +54,9 @@ async function takeSeat(order: AttemptOrder, { base, commit: parent }: Start): P
   const saved = files[CONVERSATION_FILE];
   const conversation = saved && hired.agent.conversations ? JSON.parse(String(saved)) : undefined;
   const session = conversation && account.session;
-  return {
-    bench: await workspace.bench({ base, parent, scope, hired, patch: files[WORK_PATCH], conversation }),
-    notebook: new Notebook(order, parent, { ...account, agent: hired.agent.title, logUrl, session }),
-  };
+  const bench = await workspace.bench({ base, parent, scope, hired, patch: files[WORK_PATCH], conversation });
+  await workspace.expectChecks(base);
+  return { bench, notebook: new Notebook(order, parent, { ...account, agent: hired.agent.title, logUrl, session }) };
 }
 
 async function takeTurn(sitting: Sitting): Promise<void> {

@@ -29,13 +29,15 @@ export async function validate(options: { json?: true; issue?: string }): Promis
 export async function scopeWarnings(root: string, path: string, goals: Contract["goals"]): Promise<string[]> {
   const tracked = await trackedFiles(root);
   if (tracked === undefined) return [];
-  const lineOf = lineFinder(await readText(join(root, path)));
+  const source = await readText(join(root, path));
+  let lineOf: ReturnType<typeof lineFinder> | undefined;
   return Object.entries(goals).flatMap(([name, { scope }]) =>
     scope.flatMap((pattern, at) => {
       if (tracked.some(matcher([pattern.replace(/^!/, "")]))) return [];
       const remedy = /, | \S*[*/]/.test(pattern)
         ? "If it is several patterns, write a list, as in [src/**, test/**]."
         : "Patterns start at the repository's root, and letter case counts.";
+      lineOf ??= lineFinder(source);
       const line = lineOf(["goals", name, "scope", at]);
       return [`${path}:${line}: Warning: ${pattern} in goals.${name}.scope matches no tracked file. ${remedy}`];
     }),

@@ -1,5 +1,8 @@
 import type { Sha } from "../task/task.ts";
 import type { Repository } from "./repository.ts";
+import { changesBetween, GITLINK } from "./trees.ts";
+
+const FOLDER = "040000";
 
 /** The commit, its trees and its blobs, with no history. */
 export async function objectsOf(repository: Repository, commit: Sha): Promise<Sha[]> {
@@ -21,11 +24,17 @@ export async function receivePack(repository: Repository, pack: Buffer): Promise
   return code === 0 ? undefined : stderr;
 }
 
-/** The objects of `commit` that `from` may lack, found at the cost of the difference and not of the tree. */
-export async function objectsSince(repository: Repository, from: Sha, commit: Sha, tree: Sha): Promise<Sha[]> {
-  const raw = await repository.text(["diff-tree", "-r", "-t", "-z", "--no-renames", from, commit]);
-  const changed = [...raw.matchAll(/:\d+ (\d+) \w+ (\w+) \w\0[^\0]+\0/g)].flatMap(([, mode = "", object = ""]) =>
-    /^(000|160)000$/.test(mode) ? [] : object,
-  );
-  return [commit, tree, ...changed];
+/** The paths that `commit` changes, and its objects that `from` may lack, at the cost of the difference alone. */
+export async function differenceOf(
+  repository: Repository,
+  from: Sha,
+  commit: Sha,
+): Promise<{ paths: string[]; objects: Sha[] }> {
+  if (commit === from) return { paths: [], objects: [] };
+  const changes = await changesBetween(repository, from, commit, { withFolders: true });
+  const written = changes.flatMap(({ after }) => (after && after.mode !== GITLINK ? after.blob : []));
+  return {
+    paths: changes.filter(({ before, after }) => (before ?? after)?.mode !== FOLDER).map(({ path }) => path),
+    objects: [commit, await repository.treeOf(commit), ...written],
+  };
 }

@@ -19,8 +19,13 @@ export async function listTree(repository: Repository, tree: Sha): Promise<Map<s
 }
 
 /** A rename is a deletion and an addition here, so that each end can be judged. */
-export async function changesBetween(repository: Repository, from: Sha, to: Sha): Promise<Change[]> {
-  const raw = await repository.text(["diff-tree", "-r", "-z", "--no-renames", from, to]);
+export async function changesBetween(
+  repository: Repository,
+  from: Sha,
+  to: Sha,
+  { withFolders = false } = {},
+): Promise<Change[]> {
+  const raw = await repository.text(["diff-tree", withFolders ? "-t" : "-r", "-z", "--no-renames", from, to]);
   const entry = (mode = "", blob = ""): Entry | undefined => (mode === "000000" ? undefined : { mode, blob });
   return [...raw.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]+)\0/g)].map(
     ([, oldMode, newMode, oldBlob, newBlob, path = ""]) => ({

@@ -13,7 +13,7 @@ export interface Box {
   readonly stderr: Readable;
   /** The engine's exit code, once all output is read and every process is gone. */
   readonly ended: Promise<number>;
-  /** Safe at any moment, even before the sandbox exists. */
+  /** Safe at any moment. */
   kill(): void;
   /** Asked while it runs, for engines that cannot hold it to its memory themselves. */
   overMemory?(): boolean;

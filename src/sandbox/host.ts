@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute } from "node:path";
 import { exec } from "@actions/exec";
 import { messageOf } from "../task/fault.ts";
@@ -46,6 +46,7 @@ export function writeOpenFile(file: string, content: string | Buffer, mode = 0o6
 
 /** Says what stopped it, or nothing when the folder is gone. These utilities follow no symlink and mind no depth. */
 export async function deleteTree(folder: string): Promise<string | undefined> {
+  if (!existsSync(folder)) return undefined;
   const remove = ["-rf", "--", folder];
   if ((await utility("rm", remove)).ok) return undefined;
   await utility("chmod", ["-R", "u+rwX", "--", folder]);

@@ -36,7 +36,7 @@ async function tryOut(sandbox: Sandbox): Promise<void> {
   const command = { argv: ["true"], env: {}, timeoutMs: 60_000, onOutput: (): void => {} };
   await view
     .standBy([])
-    .run(command)
+    .then((standby) => standby.run(command))
     .finally(() => view.discard());
 }
 

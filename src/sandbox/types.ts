@@ -56,8 +56,8 @@ export interface Standby {
 
 /** A private, writable copy of a layer, holding REPO and HOME. It outlives its commands, which may run at once. */
 export interface View {
-  /** Starts a new sandbox, so that it is up by the time its command is known. It ends with the view if none comes. */
-  standBy(mounts: readonly Mount[]): Standby;
+  /** Starts a new sandbox, which may be done before its command is known. It ends with the view if none comes. */
+  standBy(mounts: readonly Mount[]): Promise<Standby>;
   /** Ends the view and keeps its files as a layer, moving them to `destination`, which must not exist yet. */
   freeze(destination: string): Promise<Layer>;
   /** Never throws: what cannot be deleted is a warning. */

@@ -73,16 +73,16 @@ export async function openView(site: Site, layer: Layer): Promise<View> {
     }
   }
 
-  function standBy(mounts: readonly Mount[]): Standby {
+  async function standBy(mounts: readonly Mount[]): Promise<Standby> {
     if (ended.signal.aborted) return { run: async () => ({ kind: "aborted" }) };
     const starting = start(mounts);
-    starting.catch(() => {});
     waiting.add(starting);
+    const started = await starting;
     return {
       async run(command: Command): Promise<Exit> {
         if (ended.signal.aborted) return { kind: "aborted" };
         waiting.delete(starting);
-        const run = starting.then((started) => execute(started, command));
+        const run = execute(started, command);
         running.add(run);
         return run;
       },

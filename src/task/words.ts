@@ -1,7 +1,8 @@
 import type { Sha } from "./task.ts";
 
 export function plural(count: number, noun: string, many = `${noun}s`): string {
-  return `${count.toLocaleString("en")} ${count === 1 ? noun : many}`;
+  // Loading the locale takes 20 ms, and a small number has no use for it.
+  return `${count < 1000 ? count : count.toLocaleString("en")} ${count === 1 ? noun : many}`;
 }
 
 export function short(sha: Sha): string {

@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import { objectsOf, objectsSince, packOf } from "../git/packs.ts";
-import { changesBetween } from "../git/trees.ts";
+import { differenceOf, objectsOf, packOf } from "../git/packs.ts";
 import type { Layer } from "../sandbox/types.ts";
 import type { Sha } from "../task/task.ts";
 import { short } from "../task/words.ts";
@@ -14,19 +13,18 @@ import type { Site } from "./site.ts";
 /** How a sandbox comes to stand on a commit: a layer, and what is still to be laid over it. */
 export type Footing = { layer: Layer; lay?: Job["lay"]; pack?: Buffer | undefined };
 
-/** The commit over the prepared layer, with no `setup` run for it. */
-export async function overPrepared(site: Site, prepared: Prepared, commit: Sha): Promise<Footing> {
-  if (commit === prepared.commit) return { layer: [prepared.files] };
-  const { repository } = site;
-  const own =
-    commit === prepared.base
-      ? []
-      : await objectsSince(repository, prepared.base, commit, await repository.treeOf(commit));
-  return {
-    layer: [prepared.files],
-    lay: { commit },
-    pack: await packOf(repository, [...new Set([...prepared.missing, ...own])]),
-  };
+/** The commit over the prepared layer, with no `setup` run for it. `isFresh`: `setup` would do the same there. */
+export async function overPrepared(
+  site: Site,
+  prepared: Prepared,
+  commit: Sha,
+): Promise<Footing & { isFresh: boolean }> {
+  const layer = [prepared.files];
+  const { paths, objects } = await differenceOf(site.repository, prepared.base, commit);
+  const isFresh = !paths.some((path) => prepared.isInstallInput?.(path) ?? true);
+  if (commit === prepared.commit) return { layer, isFresh };
+  const pack = await packOf(site.repository, [...new Set([...prepared.missing, ...objects])]);
+  return { layer, isFresh, lay: { commit }, pack };
 }
 
 export function headLayers(site: Site): string {
@@ -40,15 +38,8 @@ export async function footingOn(
   commit: Sha,
 ): Promise<Footing | { failedSetup: Ran<unknown> }> {
   const { setup } = site.contract;
-  const isFresh = async (): Promise<boolean> =>
-    !(await changesBetween(site.repository, prepared.base, commit)).some(
-      ({ path }) => prepared.isInstallInput?.(path) ?? true,
-    );
-  const [footing, fresh] = await Promise.all([
-    overPrepared(site, prepared, commit),
-    setup === undefined || commit === prepared.base || isFresh(),
-  ]);
-  if (fresh || setup === undefined) return footing;
+  const footing = await overPrepared(site, prepared, commit);
+  if (footing.isFresh || setup === undefined) return footing;
 
   site.log.say(`Running setup on ${short(commit)}.`);
   const overCaches = await setUp(site, prepared, setup, { ...footing, lay: { commit, afresh: prepared.rewrites } });

@@ -54,7 +54,7 @@ export async function openBooth(site: Site, view: View, mounts: readonly Mount[]
     { source: join(folder, "out"), target: OUT, writable: true },
   ];
   await Promise.all(own.map(({ source }) => mkdir(source)));
-  return { standby: view.standBy([...own, ...mounts]), folder };
+  return { standby: await view.standBy([...own, ...mounts]), folder };
 }
 
 export async function runJob<T>(site: Site, { standby, folder }: Booth, order: Order<T>): Promise<Ran<T>> {

@@ -17,7 +17,8 @@ export class Spares {
   /** Copies are not made ahead: together they could fill the disk. */
   stock(layer: Layer, count: number): void {
     while (this.#site.sandbox.overlays && this.#stock.length < count) {
-      const clean = this.#open(layer, []);
+      // One at a time, to leave the other cores to what is running.
+      const clean = Promise.resolve(this.#stock.at(-1)?.clean).then(() => this.#open(layer, []));
       // A failure is told to whoever takes it.
       clean.catch(() => {});
       this.#stock.push({ layer: layer.join(), clean });

@@ -63,7 +63,12 @@ onEachEngine("limits", (engine) => {
     let length = 0;
 
     const argv = ["head", "-c", "400M", "/dev/zero"];
-    await view.standBy([]).run({ argv, env: {}, timeoutMs: 100_000, onOutput: (text) => (length += text.length) });
+    await (await view.standBy([])).run({
+      argv,
+      env: {},
+      timeoutMs: 100_000,
+      onOutput: (text) => (length += text.length),
+    });
     expect(length).toBe(400 * MIB);
   });
 });

@@ -11,7 +11,7 @@ let layer: Layer = [];
 for (const [index, script] of scripts.entries()) {
   const view = await sandbox.view(layer);
   const onOutput = (text: string, stream: "stdout" | "stderr") => process[stream].write(text);
-  await view.standBy([]).run({ argv: ["sh", "-ec", script], env: {}, timeoutMs: 100_000, onOutput });
+  await (await view.standBy([])).run({ argv: ["sh", "-ec", script], env: {}, timeoutMs: 100_000, onOutput });
   layer = await view.freeze(join(scratch, "layers", String(index)));
 }
 await sandbox.remove(join(scratch, "layers"));

@@ -40,7 +40,7 @@ type More = Partial<Command> & { mounts?: Mount[] };
 
 export async function sh(view: View, script: string, more: More = {}) {
   const output = { stdout: "", stderr: "" };
-  const exit = await view.standBy(more.mounts ?? []).run({
+  const exit = await (await view.standBy(more.mounts ?? [])).run({
     argv: ["sh", "-c", script],
     env: {},
     timeoutMs: 60_000,

@@ -3,7 +3,7 @@ import { PassThrough } from "node:stream";
 import { finished } from "node:stream/promises";
 import { Fault } from "../../task/fault.ts";
 import type { Box } from "../driver.ts";
-import type { Answer, Api } from "./api.ts";
+import type { Api } from "./api.ts";
 
 const KILL_MS = 30_000;
 const FRAME_HEADER_BYTES = 8;
@@ -14,25 +14,18 @@ export function engineFault(what: string): Fault {
   return new Fault(what, { remedy: "Check the Docker engine and its log (journalctl -u docker), then run again." });
 }
 
-export function startContainer(api: Api, name: string, configuration: object, dispose: () => void): Box {
+/** A container that the engine refuses is a box too: it gives the reason on stderr, and ends. */
+export async function startContainer(api: Api, name: string, configuration: object, dispose: () => void): Promise<Box> {
   const path = `/containers/${name}`;
   const [stdin, stdout, stderr] = [new PassThrough(), new PassThrough(), new PassThrough()];
   const abandoned = new AbortController();
-  let connection: Socket | undefined;
-  let drained: Promise<unknown> | undefined;
-
-  async function start(): Promise<Answer<unknown>> {
-    const created = await api.call("POST", `/containers/create?name=${name}`, { body: configuration });
-    const attached = created.ok ? await api.attach(name) : created;
-    if (!attached.ok) return attached;
-    connection = attached.body;
-    drained = relay(stdin.pipe(connection), stdout, stderr);
-    return api.call("POST", `${path}/start`);
-  }
-  const starting = start();
+  const created = await api.call("POST", `/containers/create?name=${name}`, { body: configuration });
+  const attached = created.ok ? await api.attach(name) : created;
+  const connection = attached.ok ? stdin.pipe(attached.body) : undefined;
+  const drained = connection && relay(connection, stdout, stderr);
+  const started = attached.ok ? await api.call("POST", `${path}/start`) : attached;
 
   async function wait(): Promise<number> {
-    const started = await starting;
     if (!started.ok) {
       stderr.write(started.error);
       return REFUSED;
@@ -44,10 +37,9 @@ export function startContainer(api: Api, name: string, configuration: object, di
     return exit.body.StatusCode;
   }
 
-  async function kill(): Promise<void> {
-    await starting;
+  function kill(): void {
     setTimeout(() => abandoned.abort(), KILL_MS).unref();
-    await api.call("POST", `${path}/kill`, { signal: abandoned.signal });
+    void api.call("POST", `${path}/kill`, { signal: abandoned.signal });
   }
 
   /** The exit code cannot say: a command may end with 137 by itself. */
@@ -61,7 +53,7 @@ export function startContainer(api: Api, name: string, configuration: object, di
     connection?.destroy();
     return Promise.all([finished(stdout.end()), finished(stderr.end())]);
   });
-  return { stdin, stdout, stderr, ended, kill: (): void => void kill(), blame, dispose };
+  return { stdin, stdout, stderr, ended, kill, blame, dispose };
 }
 
 function lost(why: string): Fault {

@@ -31,7 +31,7 @@ export async function openDocker(options: SandboxOptions, folder: string): Promi
   }
 
   /** The engine does not remove it by itself, since one that failed must be inspected first. */
-  const start = (configuration: object, removals?: Background): Box => {
+  const start = (configuration: object, removals?: Background): Promise<Box> => {
     const name = newName();
     return startContainer(api, name, configuration, () => {
       const removal = removeContainer(api, name).then((answer) => warnIfLeft(name, answer));
@@ -68,7 +68,7 @@ export async function openDocker(options: SandboxOptions, folder: string): Promi
     async scrub(description: Description, path: string): Promise<void> {
       // Root has no use for help, and the engine would follow a link.
       if (description.user.standIn || !lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) return;
-      await runOut(start(scrubConfiguration(origin, description, path)));
+      await runOut(await start(scrubConfiguration(origin, description, path)));
     },
     close: (): Promise<void> => background.settle(),
   };
