@@ -4,7 +4,7 @@ import type { Calls, Request } from "./requests.ts";
 
 const LONGEST_GUIDANCE = 60_000;
 
-export const HELP =
+const HELP =
   "The commands are `/nightloop resume [guidance]`, `/nightloop revise <request>`, `/nightloop recheck` and `/nightloop pause`.";
 
 /** All that follows from the calls on a task, taken together and in order. */

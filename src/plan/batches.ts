@@ -65,12 +65,17 @@ function finishedIn({ name, goal, notes: { roundAt = 0, askedAt = 0 } }: Opening
   );
 }
 
+function isFlagged(task: Task, item: string): boolean {
+  return task.flagged?.some((flag) => flag.item === item) ?? false;
+}
+
+export function unflaggedIn(task: Task): string[] {
+  return task.batch?.items.filter((item) => !isFlagged(task, item)) ?? [];
+}
+
 /** The items still to be offered. A flag withholds only an item of its own batch, since no other was looked at. */
 function waitingIn(opening: Opening, items: readonly string[], ledger: Ledger): string[] {
-  const isFlagged = (task: Task, item: string): boolean => task.flagged?.some((flag) => flag.item === item) ?? false;
-  const done = finishedIn(opening, ledger).flatMap(
-    (task) => task.batch?.items.filter((item) => !isFlagged(task, item)) ?? [],
-  );
+  const done = finishedIn(opening, ledger).flatMap(unflaggedIn);
   const flagged = flaggersOf(ledger, opening.name, workOf(opening.goal)).flatMap(
     (task) => task.batch?.items.filter((item) => isFlagged(task, item)) ?? [],
   );
@@ -98,7 +103,8 @@ export function nextBatch(
   if (items ? waiting.length === 0 : isExhausted(opening, ledger)) return undefined;
   const batch = { work: workOf(goal), items: waiting.slice(0, goal.batch) };
   const number = Math.max(0, ...tasksOf(ledger, name).map((task) => Number(/\d+$/.exec(task.id)))) + 1;
-  const title = `${clip(goal.task?.split("\n")[0]?.replace(/\.$/, "") ?? name, 100)}${items ? ` (batch ${number})` : ""}`;
+  const summary = clip(goal.task?.split("\n")[0]?.replace(/\.$/, "") ?? name, 100);
+  const title = items ? `${summary} (batch ${number})` : summary;
   return {
     task: newTask({ id: `${name}-${number}`, goal: name, title, batch }, base, now),
     left: waiting.length - batch.items.length,

@@ -1,23 +1,23 @@
-import type { Contract } from "../contract/schema.ts";
 import { type Ledger, withNotes } from "../task/ledger.ts";
 import { commentMarker, isOurs } from "../task/marker.ts";
 import type { Comment, Snapshot } from "../task/snapshot.ts";
-import { commandedPause, pauseHold } from "./limits.ts";
-import { type Request, readComment } from "./requests.ts";
+import type { Task } from "../task/task.ts";
+import { type Facts, pullOf } from "./facts.ts";
+import { commandedPause, pauseHold } from "./pauses.ts";
+import { type Request, readComment, unheardOn } from "./requests.ts";
 
 /** The commands on the status issue that have not been dealt with, whoever gave them. */
 export function unheardCommands({ status }: Snapshot, ledger: Ledger): Request[] {
   const comments = status?.comments ?? [];
-  const beganAt =
-    Object.keys(ledger.olderRuns)
-      .map(Date.parse)
-      .sort((a, b) => a - b)[0] ?? ledger.runs[0]?.at;
+  const [firstDay] = Object.keys(ledger.olderRuns).sort();
+  const beganAt = firstDay === undefined ? ledger.runs[0]?.at : Date.parse(firstDay);
+  const predatesLedger = (at: number): boolean => beganAt === undefined || at < beganAt;
   // A reply outlives a lost ledger, and shows as well as the ledger does that its command was obeyed. Under a personal
   // token ours look like anyone's, so a person's counts only for a command that this ledger is too young to know.
   const isAnswered = ({ id, at }: Comment): boolean =>
     ledger.heard.includes(id) ||
     comments.some(
-      ({ author, body }) => body.startsWith(commentMarker(id)) && (author === undefined || at < (beganAt ?? at + 1)),
+      ({ author, body }) => body.startsWith(commentMarker(id)) && (author === undefined || predatesLedger(at)),
     );
   return comments
     .filter(({ author, body }) => author !== undefined && !isOurs(body) && /\/nightloop/i.test(body))
@@ -29,10 +29,7 @@ export function unheardCommands({ status }: Snapshot, ledger: Ledger): Request[]
 /** The ledger after a writer's command on the status issue, and what to tell them. */
 export function obey(
   { id, kind, text, author = "" }: Request,
-  contract: Contract,
-  before: Ledger,
-  now: number,
-  snapshot: Pick<Snapshot, "contract"> = { contract: undefined },
+  { contract, snapshot, ledger: before, now }: Facts,
 ): { ledger: Ledger; reply: string } {
   const ledger = { ...before, heard: [...before.heard, id] };
   const names = Object.keys(contract.goals);
@@ -55,4 +52,13 @@ export function obey(
     ledger: withNotes(unpaused, name, { askedAt: now, complete: undefined }),
     reply: `The goal \`${name}\` is resumed.${again}`,
   };
+}
+
+/** The unheard commands to pause a running task's goal, whoever gave them. The run that one starts is queued behind this. */
+export function pausesOn(task: Task, facts: Facts): Request[] {
+  const pull = pullOf(task, facts.snapshot);
+  const onStatus = unheardCommands(facts.snapshot, facts.ledger).filter((command) =>
+    commandedPause(task.goal, obey(command, facts).ledger),
+  );
+  return [...onStatus, ...(pull ? unheardOn(task, pull) : [])].filter(({ kind }) => kind === "pause");
 }

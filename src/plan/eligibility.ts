@@ -40,7 +40,7 @@ function skipped(kind: SkipKind, why: string): Eligibility {
   return { is: "skipped", skip: { kind, why } };
 }
 
-export function unknownAmong(actors: Actor[], snapshot: Snapshot): Eligibility | undefined {
+function unknownAmong(actors: Actor[], snapshot: Snapshot): Eligibility | undefined {
   const logins = actors.filter((actor): actor is string => actor !== undefined && !snapshot.writers.has(actor));
   return logins.length > 0 ? { is: "unknown", unknowns: { logins, blockers: [] } } : undefined;
 }

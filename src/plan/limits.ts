@@ -1,9 +1,7 @@
 import type { Contract, Goal } from "../contract/schema.ts";
 import { isOpen } from "../contract/window.ts";
-import { dayOf, type Ledger, notesOn, taskIn } from "../task/ledger.ts";
-import type { Snapshot } from "../task/snapshot.ts";
-import { isParked } from "../task/task.ts";
-import { dollars, plural } from "../task/words.ts";
+import { dayOf, type Ledger } from "../task/ledger.ts";
+import { dollars } from "../task/words.ts";
 
 /** Less than this buys no request worth making. */
 const LEAST_DOLLARS = 0.01;
@@ -29,9 +27,7 @@ export function spentOn(ledger: Ledger, goal: string): number {
 
 /** Today's budget less what is spent and what other workers have reserved, overall and for this goal. */
 export function dollarsLeftToday(contract: Contract, name: string, goal: Goal, ledger: Ledger, now: number): number {
-  const reserved = ledger.tasks
-    .filter((task) => task.lease)
-    .map((task) => [task.goal, task.lease?.reserved ?? 0] as const);
+  const reserved = ledger.tasks.flatMap((task) => (task.lease ? [[task.goal, task.lease.reserved] as const] : []));
   const forfeited = (ledger.forfeits ?? [])
     .filter(({ day }) => day === dayOf(now))
     .map((forfeit) => [forfeit.goal, forfeit.dollars] as const);
@@ -76,55 +72,5 @@ export function windowHold({ window }: Contract, now: number): Hold | undefined 
   return {
     kind: "window",
     why: `It is outside the window (${window.hours}, ${window.days.join(", ")}, ${window.timezone}).`,
-  };
-}
-
-export function pauseHold(
-  name: string,
-  goal: Goal,
-  ledger: Ledger,
-  snapshot: Pick<Snapshot, "contract">,
-): Hold | undefined {
-  const { rebuilt } = ledger;
-  if (
-    rebuilt &&
-    rebuilt.contract === snapshot.contract?.blob &&
-    ledger.tasks.some((task) => !task.closed && rebuilt.tasks.includes(task.id)) &&
-    notesOn(ledger, name).askedAt === undefined
-  ) {
-    const why =
-      "The ledger was lost and has been rebuilt, so every goal is paused. Merge or close the open nightloop pull requests, commit any change to the contract, or resume a goal on the status issue.";
-    return { kind: "paused", why };
-  }
-  const commanded = commandedPause(name, ledger);
-  if (commanded) return commanded;
-  const { askedAt = 0 } = notesOn(ledger, name);
-  const flagger = ledger.tasks.find(
-    (task) => task.goal === name && task.overFlagged && isParked(task) && (task.settledAt ?? 0) > askedAt,
-  );
-  if (flagger)
-    return {
-      kind: "paused",
-      why: `The goal ${name} is paused: too many items are flagged. Merge, close or resume #${flagger.pull}.`,
-    };
-  const latest = ledger.tasks
-    .filter((task) => task.goal === name && task.settledAt !== undefined)
-    .sort((a, b) => (a.settledAt ?? 0) - (b.settledAt ?? 0))
-    .slice(-goal.pause.failures);
-  if (latest.length < goal.pause.failures || !latest.every((task) => isParked(task) && (task.settledAt ?? 0) > askedAt))
-    return undefined;
-  return {
-    kind: "paused",
-    why: `The goal ${name} is paused after ${plural(latest.length, "parked task")} in a row. Merge, close or resume one of them.`,
-  };
-}
-
-/** The only pause that also stops work already begun. */
-export function commandedPause(name: string, ledger: Ledger): Hold | undefined {
-  const { paused } = notesOn(ledger, name);
-  if (!paused || (paused.task !== undefined && taskIn(ledger, paused.task)?.closed)) return undefined;
-  return {
-    kind: "paused",
-    why: `The goal ${name} was paused by ${paused.by}. Comment "/nightloop resume ${name}" on the status issue.`,
   };
 }

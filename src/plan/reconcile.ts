@@ -4,6 +4,7 @@ import { readMarker } from "../task/marker.ts";
 import { type Pull, refText, type Snapshot } from "../task/snapshot.ts";
 import { branchOf, isLeased, isParked, isSameTask, type Task } from "../task/task.ts";
 import { labellingOf, sameLabel, trust, writtenBlockers } from "./eligibility.ts";
+import { issueOf, pullOf } from "./facts.ts";
 import { unheardOn } from "./requests.ts";
 
 /** Something GitHub says about a task that the ledger does not know yet. */
@@ -43,7 +44,7 @@ function closingOf(pull: Pull, now: number): Task["closed"] {
 
 function follow(task: Task, contract: Contract, snapshot: Snapshot, now: number): Task | undefined {
   if (task.pull !== undefined) {
-    const pull = snapshot.pulls.find((each) => each.number === task.pull);
+    const pull = pullOf(task, snapshot);
     return pull ? followPull(task, pull, snapshot, now) : task;
   }
   if (task.closed) return task;
@@ -57,33 +58,42 @@ function follow(task: Task, contract: Contract, snapshot: Snapshot, now: number)
 function followPull(task: Task, pull: Pull, snapshot: Snapshot, now: number): Task {
   if ((pull.state === "open") !== (task.closed === undefined)) return { ...task, closed: closingOf(pull, now) };
   if (task.closed) return task;
-  const changes: Partial<Task> = {};
-  const isJudged = task.progress.at === "settled" && task.progress.head === pull.head && task.record !== undefined;
-  if (isJudged && pull.conflicts !== undefined && pull.conflicts !== (task.conflicts ?? false))
-    Object.assign(changes, { conflicts: pull.conflicts, published: false });
-  // Once is enough to learn that someone may not give orders, and a later promotion must not revive their old ones.
-  const strangers = unheardOn(task, pull).filter(
-    ({ author }) => author !== undefined && snapshot.writers.get(author) === false,
-  );
-  if (strangers.length > 0) changes.heard = [...(task.heard ?? []), ...strangers.map(({ id }) => id)];
-  const issue = isParked(task, "blocked")
-    ? snapshot.issues.find((each) => each.number === task.issue?.number)
-    : undefined;
-  const written = issue ? writtenBlockers(issue).filter((ref) => snapshot.blockers.get(refText(ref)) === "open") : [];
-  const blockers = [...(issue?.openBlockers ?? []), ...written.map(({ number }) => number)].filter(
-    (number) => !task.waitingOn?.includes(number),
-  );
-  if (blockers.length > 0) changes.waitingOn = [...new Set([...(task.waitingOn ?? []), ...blockers])];
+  const changes = {
+    ...newConflicts(task, pull),
+    ...newStrangers(task, pull, snapshot),
+    ...newBlockers(task, snapshot),
+  };
   return Object.keys(changes).length > 0 ? { ...task, ...changes } : task;
+}
+
+function newConflicts(task: Task, { head, conflicts }: Pull): Partial<Task> {
+  const isJudged = task.progress.at === "settled" && task.progress.head === head && task.record !== undefined;
+  const isNews = conflicts !== undefined && conflicts !== (task.conflicts ?? false);
+  return isJudged && isNews ? { conflicts, published: false } : {};
+}
+
+/** Once is enough to learn that someone may not give orders, and a later promotion must not revive their old ones. */
+function newStrangers(task: Task, pull: Pull, { writers }: Snapshot): Partial<Task> {
+  const ignored = unheardOn(task, pull).filter(({ author }) => author !== undefined && writers.get(author) === false);
+  return ignored.length > 0 ? { heard: [...(task.heard ?? []), ...ignored.map(({ id }) => id)] } : {};
+}
+
+function newBlockers(task: Task, snapshot: Snapshot): Partial<Task> {
+  const issue = issueOf(task, snapshot);
+  if (!issue || !isParked(task, "blocked")) return {};
+  const written = writtenBlockers(issue).filter((ref) => snapshot.blockers.get(refText(ref)) === "open");
+  const known = task.waitingOn ?? [];
+  const open = [...issue.openBlockers, ...written.map(({ number }) => number)];
+  return open.some((number) => !known.includes(number)) ? { waitingOn: [...new Set([...known, ...open])] } : {};
 }
 
 /** Whether the labelling that began a task still stands, on an open issue that nobody untrusted has edited. */
 export function isWanted(task: Task, contract: Contract, snapshot: Snapshot): boolean {
   const goal = goalNamed(contract, task.goal);
-  if (task.pull !== undefined) return snapshot.pulls.find((pull) => pull.number === task.pull)?.state === "open";
+  if (task.pull !== undefined) return pullOf(task, snapshot)?.state === "open";
   if (!goal || !task.issue) return goal !== undefined;
   const { issues: label = "" } = goal;
-  const issue = snapshot.issues.find((each) => each.number === task.issue?.number);
+  const issue = issueOf(task, snapshot);
   if (!issue?.labels.some((each) => sameLabel(each, label))) return false;
   const labelling = labellingOf(issue, label);
   return labelling?.at === task.issue.labelledAt && trust(issue, labelling, snapshot).is !== "skipped";

@@ -1,6 +1,14 @@
 import { visibleText } from "../task/issue/visible.ts";
 import { isOurs } from "../task/marker.ts";
-import { type Comment, type Issue, type Pull, type Review, refText, type Snapshot } from "../task/snapshot.ts";
+import {
+  type Comment,
+  type Issue,
+  type IssueRef,
+  type Pull,
+  type Review,
+  refText,
+  type Snapshot,
+} from "../task/snapshot.ts";
 import { isParked, type Task } from "../task/task.ts";
 import { isWriter, type Unknowns, writtenBlockers } from "./eligibility.ts";
 
@@ -47,30 +55,34 @@ export type Calls = {
 /** What people with write access have asked of a task, or done for it. */
 export function callsOn(task: Task, pull: Pull, issue: Issue | undefined, terms: string, snapshot: Snapshot): Calls {
   const isBlocked = isParked(task, "blocked");
-  const onIssue = isBlocked
-    ? (issue?.comments ?? []).filter(({ at, body }) => at > (task.issueHeardAt ?? 0) && !isOurs(body))
-    : [];
-  const written = [
-    ...unheardOn(task, pull),
-    ...onIssue.map(readComment).map((each): Request => ({ ...each, kind: "reply" })),
-  ];
-  const waitingOn = isBlocked ? (task.waitingOn ?? []).map((number) => ({ number })) : [];
+  const written = [...unheardOn(task, pull), ...(isBlocked && issue ? repliesOn(task, issue) : [])];
   const requests = written.filter(({ author }) => isWriter(author, snapshot));
-  const cleared = [
-    requests.some(({ kind }) => kind === "reply") && "A maintainer has replied.",
-    waitingOn.length > 0 &&
-      waitingOn.every((ref) => snapshot.blockers.get(refText(ref)) === "closed") &&
-      `What it was waiting for is closed (${waitingOn.map(refText).join(", ")}).`,
-    isBlocked && task.terms !== undefined && task.terms !== terms && "The goal's contract has changed.",
-  ].find((why) => why !== false);
+  const blockers = isBlocked ? [...awaitedBy(task), ...(issue ? writtenBlockers(issue) : [])] : [];
   return {
     requests,
-    cleared,
+    cleared: isBlocked ? whyCleared(task, requests, terms, snapshot) : undefined,
     unknowns: {
       logins: written.flatMap(({ author }) => (author === undefined || snapshot.writers.has(author) ? [] : author)),
-      blockers: [...waitingOn, ...(isBlocked && issue ? writtenBlockers(issue) : [])].filter(
-        (ref) => !snapshot.blockers.has(refText(ref)),
-      ),
+      blockers: blockers.filter((ref) => !snapshot.blockers.has(refText(ref))),
     },
   };
+}
+
+/** What was written on the issue since an agent last saw it. Nothing there is a command. */
+function repliesOn(task: Task, issue: Issue): Request[] {
+  return issue.comments
+    .filter(({ at, body }) => at > (task.issueHeardAt ?? 0) && !isOurs(body))
+    .map((comment) => ({ ...readComment(comment), kind: "reply" }));
+}
+
+function awaitedBy({ waitingOn = [] }: Task): IssueRef[] {
+  return waitingOn.map((number) => ({ number }));
+}
+
+function whyCleared(task: Task, requests: Request[], terms: string, snapshot: Snapshot): string | undefined {
+  if (requests.some(({ kind }) => kind === "reply")) return "A maintainer has replied.";
+  const awaited = awaitedBy(task).map(refText);
+  if (awaited.length > 0 && awaited.every((ref) => snapshot.blockers.get(ref) === "closed"))
+    return `What it was waiting for is closed (${awaited.join(", ")}).`;
+  return task.terms !== undefined && task.terms !== terms ? "The goal's contract has changed." : undefined;
 }

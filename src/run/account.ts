@@ -1,5 +1,6 @@
 import { whyIdle } from "../plan/idle.ts";
-import type { Plan, Step } from "../plan/plan.ts";
+import type { Plan } from "../plan/plan.ts";
+import type { Step } from "../plan/steps.ts";
 import { withoutInkless } from "../task/issue/visible.ts";
 import { blocks, bullets, codeBlock, table, words } from "../task/markdown.ts";
 import { clip, dollars } from "../task/words.ts";

@@ -1,4 +1,4 @@
-import type { Step } from "../plan/plan.ts";
+import type { Step } from "../plan/steps.ts";
 import { redactAll } from "../secrets/scanner.ts";
 import { type Ledger, withNotes } from "../task/ledger.ts";
 import { commentMarker } from "../task/marker.ts";

@@ -1,6 +1,6 @@
 import { goalNamed } from "../contract/schema.ts";
 import { nextBatch } from "../plan/batches.ts";
-import type { Step, TaskStep } from "../plan/plan.ts";
+import type { Step, TaskStep } from "../plan/steps.ts";
 import { termsOf } from "../plan/terms.ts";
 import { withoutInkless } from "../task/issue/visible.ts";
 import { type Ledger, withNotes } from "../task/ledger.ts";

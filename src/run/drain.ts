@@ -1,5 +1,5 @@
 import { branchFault } from "../github/access.ts";
-import { type Step, subjectOf } from "../plan/plan.ts";
+import { type Step, subjectOf } from "../plan/steps.ts";
 import { messageOf } from "../task/fault.ts";
 import type { Interruption } from "../task/interruption.ts";
 import type { Ledger } from "../task/ledger.ts";

@@ -1,9 +1,9 @@
 import type { Goal } from "../contract/schema.ts";
 import type { Refusal } from "../git/remote.ts";
 import { flagsAllowed } from "../plan/batches.ts";
+import { pausesOn } from "../plan/commands.ts";
 import { isWriter } from "../plan/eligibility.ts";
-import { commandedPause } from "../plan/limits.ts";
-import { pausesOn } from "../plan/pauses.ts";
+import { commandedPause } from "../plan/pauses.ts";
 import { isWanted } from "../plan/reconcile.ts";
 import { type Press, publish } from "../publish/publish.ts";
 import { Withdrawn } from "../task/interruption.ts";
@@ -54,7 +54,12 @@ export function keeperOnGitHub(
           pulls: task.pull === undefined ? [] : [task.pull],
         });
         const known = { ...snapshot, writers: seen.snapshot.writers };
-        const pauses = pausesOn(task, seen.contract, known, lease.ledger, Date.now());
+        const pauses = pausesOn(task, {
+          contract: seen.contract,
+          snapshot: known,
+          ledger: lease.ledger,
+          now: Date.now(),
+        });
         await lookUp(loop, known, [{ logins: pauses.flatMap(({ author }) => author ?? []), blockers: [] }]);
         const isPaused =
           commandedPause(task.goal, lease.ledger) || pauses.some(({ author }) => isWriter(author, known));

@@ -1,5 +1,5 @@
 import type { Outlook } from "../health/status.ts";
-import { standingFlags, tasksOf } from "../plan/batches.ts";
+import { standingFlags, tasksOf, unflaggedIn } from "../plan/batches.ts";
 import { spentOn } from "../plan/limits.ts";
 import { plan } from "../plan/plan.ts";
 import { type Ledger, notesOn } from "../task/ledger.ts";
@@ -12,11 +12,7 @@ function progressOf({ contract }: Observation, ledger: Ledger, name: string): st
   const merged = ledger.tasks.filter((task) => task.goal === name && task.closed?.merged).length;
   const flags = goal ? standingFlags(ledger, name, goal) : [];
   const { left } = notesOn(ledger, name);
-  const done = tasksOf(ledger, name).flatMap((task) =>
-    (task.closed?.merged ? (task.batch?.items ?? []) : []).filter(
-      (item) => !task.flagged?.some((flag) => flag.item === item),
-    ),
-  );
+  const done = tasksOf(ledger, name).flatMap((task) => (task.closed?.merged ? unflaggedIn(task) : []));
   const items =
     goal?.items === undefined || left === undefined ? "" : ` ${plural(done.length, "item")} done, ${left} not started.`;
   const flagged =

@@ -94,7 +94,7 @@ export async function obeyCommand(
   let reply = "";
   const swap = await store.swap((stored) => {
     if (stored.heard.includes(command.id)) return undefined;
-    const obeyed = obey(command, seen.contract, seen.catchUp(stored), Date.now(), seen.snapshot);
+    const obeyed = obey(command, { ...seen, ledger: seen.catchUp(stored), now: Date.now() });
     reply = obeyed.reply;
     return obeyed.ledger;
   });

@@ -1,7 +1,7 @@
 import { goalNamed } from "../contract/schema.ts";
 import type { GitHub } from "../github/github.ts";
 import { spendingHold } from "../plan/limits.ts";
-import type { TaskStep } from "../plan/plan.ts";
+import type { TaskStep } from "../plan/steps.ts";
 import { headlineOf } from "../publish/body.ts";
 import { type Press, publish, retract } from "../publish/publish.ts";
 import { explain } from "../task/fault.ts";
