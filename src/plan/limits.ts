@@ -1,6 +1,7 @@
-import type { Contract, Goal } from "../contract/schema.ts";
+import { type Contract, type Goal, goalNamed } from "../contract/schema.ts";
 import { isOpen } from "../contract/window.ts";
 import { dayOf, type Ledger } from "../task/ledger.ts";
+import type { Task } from "../task/task.ts";
 import { dollars } from "../task/words.ts";
 
 /** Less than this buys no request worth making. */
@@ -26,7 +27,7 @@ export function spentOn(ledger: Ledger, goal: string): number {
 }
 
 /** Today's budget less what is spent and what other workers have reserved, overall and for this goal. */
-export function dollarsLeftToday(contract: Contract, name: string, goal: Goal, ledger: Ledger, now: number): number {
+function dollarsLeftToday(contract: Contract, name: string, goal: Goal, ledger: Ledger, now: number): number {
   const reserved = ledger.tasks.flatMap((task) => (task.lease ? [[task.goal, task.lease.reserved] as const] : []));
   const forfeited = (ledger.forfeits ?? [])
     .filter(({ day }) => day === dayOf(now))
@@ -65,6 +66,21 @@ export function spendingHold(
     return { kind: "budget", why: `Today's budget of ${dollars(daily)} is used. It renews at midnight UTC.` };
   }
   return undefined;
+}
+
+/** As much of what a task wants as the budgets allow, and why, if they allow none. */
+export function reservationFor(
+  task: Task,
+  wanted: number,
+  contract: Contract,
+  ledger: Ledger,
+  now: number,
+): { dollars: number; hold?: Hold } {
+  const goal = goalNamed(contract, task.goal);
+  if (!goal) return { dollars: 0 };
+  const hold = spendingHold(contract, task.goal, goal, ledger, now);
+  if (hold) return { dollars: 0, hold };
+  return { dollars: Math.max(0, Math.min(wanted, dollarsLeftToday(contract, task.goal, goal, ledger, now))) };
 }
 
 export function windowHold({ window }: Contract, now: number): Hold | undefined {

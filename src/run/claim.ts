@@ -1,16 +1,27 @@
 import { goalNamed } from "../contract/schema.ts";
 import { nextBatch } from "../plan/batches.ts";
+import { issueOf } from "../plan/facts.ts";
 import type { Step, TaskStep } from "../plan/steps.ts";
 import { termsOf } from "../plan/terms.ts";
 import { withoutInkless } from "../task/issue/visible.ts";
 import { type Ledger, withNotes } from "../task/ledger.ts";
 import type { Task } from "../task/task.ts";
 import { listItems } from "../workspace/items.ts";
-import type { Claim } from "./lease.ts";
+import { changeLedger } from "./change-ledger.ts";
+import type { Also } from "./lease.ts";
 import type { Loop } from "./loop.ts";
 import type { Observation } from "./observe.ts";
-import { pushFault } from "./push-fault.ts";
 import type { Workshop } from "./workshop.ts";
+
+export type Claim = {
+  /** As the plan saw it, or made it. */
+  task: Task;
+  isNew: boolean;
+  changes: Partial<Task>;
+  /** What to reserve for an attempt that is about to run. */
+  dollars?: number | undefined;
+  also?: Also | undefined;
+};
 
 /** What to lease for a step. Nothing, if the step was a goal's next batch and the goal turns out to be complete. */
 export async function claimFor(
@@ -36,7 +47,7 @@ export async function claimFor(
     return { ...claim, changes: { progress: { at: "judging", base, head: step.head }, conflicts: undefined } };
   }
   if (step.kind === "answer" || task.reply || progress.at !== "attempting" || !goal) return { ...claim, changes };
-  const issueHeardAt = snapshot.issues.find(({ number }) => number === task.issue?.number)?.comments.at(-1)?.at;
+  const issueHeardAt = issueOf(task, snapshot)?.comments.at(-1)?.at;
   const dollars = goal.budget.dollars - task.spent.dollars + (progress.asked?.spentBefore.dollars ?? 0);
   return {
     ...claim,
@@ -63,10 +74,9 @@ async function claimBatch(
     withNotes(ledger, name, { roundAt: notes.roundAt, complete, left: batch?.left ?? 0 });
   if (batch) return { task: batch.task, isNew: true, also: (ledger) => noting(ledger, undefined) };
 
-  const swap = await loop.store.swap((ledger) =>
+  await changeLedger(loop.store, (ledger) =>
     noting(seen.catchUp(ledger), { terms: termsOf(seen.contract, goal), at: Date.now() }),
   );
-  if (swap.kind === "refused") throw pushFault(swap.refusal, "the ledger");
   loop.say(`The goal ${name} is complete.`);
   return undefined;
 }

@@ -1,19 +1,18 @@
 import pLimit from "p-limit";
-import { type Contract, goalNamed } from "../contract/schema.ts";
+import type { Contract } from "../contract/schema.ts";
 import type { RefUpdate, Refusal } from "../git/remote.ts";
 import { writeRecord } from "../ledger/records.ts";
-import { capHold, dollarsLeftToday, slotsTaken, spendingHold } from "../plan/limits.ts";
+import { type Hold, reservationFor } from "../plan/limits.ts";
 import { messageOf } from "../task/fault.ts";
 import { Interruption } from "../task/interruption.ts";
 import { type Ledger, taskIn, withSpend, withTask } from "../task/ledger.ts";
-import { branchOf, isLeased, isSameTask, recordRefOf, type Spent, type Task } from "../task/task.ts";
+import { branchOf, isLeased, recordRefOf, type Spent, type Task } from "../task/task.ts";
 import type { Saving } from "./keeper.ts";
 import type { Loop } from "./loop.ts";
-import type { Observation } from "./observe.ts";
-import { thisMachine } from "./process.ts";
 import { pushFault } from "./push-fault.ts";
 
-type Also = (ledger: Ledger) => Ledger;
+/** A change to the rest of the ledger, made in the same swap. */
+export type Also = (ledger: Ledger) => Ledger;
 export type Leasing = Pick<Loop, "id" | "store" | "remote" | "leaseMs" | "say" | "stop">;
 
 /** Given the task as the ledger has it, with its lease renewed and its spend brought up to date. */
@@ -58,19 +57,22 @@ export class Lease {
     if (!isLeased(this.task, Date.now())) await this.save({});
   }
 
+  /** Sets aside as much of this as the budgets allow, and gives that. If they allow none, it interrupts the run. */
   async reserve(contract: Contract, dollars: number): Promise<number> {
+    const reserved = (): number => this.task.lease?.reserved ?? 0;
     // Sums of prices carry rounding, which must not cost a push or read as a limit.
-    const isCovered = (): boolean => (this.task.lease?.reserved ?? 0) >= dollars - 1e-9;
-    let why: string | undefined;
+    const isCovered = (): boolean => reserved() >= dollars - 1e-9;
+    let hold: Hold | undefined;
     const reserving: Change = (task, ledger) => {
-      const { amount, hold } = reservation(contract, withTask(ledger, task.id, undefined), task, dollars);
-      why = hold;
-      return { ...task, lease: task.lease && { ...task.lease, reserved: amount } };
+      // What the task holds already is not another worker's, and must not count against it.
+      const reservation = reservationFor(task, dollars, contract, withTask(ledger, task.id, undefined), Date.now());
+      hold = reservation.hold;
+      return { ...task, lease: task.lease && { ...task.lease, reserved: reservation.dollars } };
     };
     if (!isCovered()) await this.#inTurn(() => this.#swap(reserving));
     await this.confirm();
-    if (why !== undefined) throw new Interruption(why);
-    return isCovered() ? dollars : (this.task.lease?.reserved ?? 0);
+    if (hold) throw new Interruption(hold.why);
+    return isCovered() ? dollars : reserved();
   }
 
   /** A task on which nothing was done is forgotten, so that its issue is as eligible as before. */
@@ -112,73 +114,4 @@ export class Lease {
     this.task = written ?? this.task;
     return undefined;
   }
-}
-
-function reservation(
-  contract: Contract,
-  ledger: Ledger,
-  task: Task,
-  dollars: number,
-): { amount: number; hold?: string | undefined } {
-  const goal = goalNamed(contract, task.goal);
-  if (!goal) return { amount: 0 };
-  const hold = spendingHold(contract, task.goal, goal, ledger, Date.now())?.why;
-  return {
-    amount: hold ? 0 : Math.max(0, Math.min(dollars, dollarsLeftToday(contract, task.goal, goal, ledger, Date.now()))),
-    hold,
-  };
-}
-
-export type Claim = {
-  /** As the plan saw it, or made it. */
-  task: Task;
-  isNew: boolean;
-  changes: Partial<Task>;
-  /** What to reserve for an attempt that is about to run. */
-  dollars?: number | undefined;
-  also?: Also | undefined;
-};
-
-/** Takes the lease, checking the cap and reserving the budget in the same swap. Nothing, if another run was quicker. */
-export async function takeLease(
-  loop: Leasing,
-  seen: Pick<Observation, "contract" | "catchUp">,
-  { task: planned, isNew, changes, dollars, also }: Claim,
-): Promise<Lease | undefined> {
-  const { contract } = seen;
-  const result = await loop.store.swap((stored) => {
-    const now = Date.now();
-    const ledger = seen.catchUp(stored);
-    const current = taskIn(ledger, planned.id);
-    const isRival = (task: Task): boolean =>
-      !task.closed &&
-      (planned.issue ? task.issue?.number === planned.issue.number : task.goal === planned.goal && !task.issue);
-    // The step was planned for the task as it then stood, so any change to it calls for a new plan.
-    const isStale = isNew
-      ? current || ledger.tasks.some(isRival) || capHold(contract, slotsTaken(ledger))
-      : !current || isLeased(current, now) || !isSameTask(current, planned);
-    if (isStale) return undefined;
-    const { amount, hold } =
-      dollars === undefined ? { amount: 0, hold: undefined } : reservation(contract, ledger, planned, dollars);
-    if (hold) return undefined;
-    const lease = {
-      run: loop.id,
-      machine: thisMachine(),
-      pid: process.pid,
-      until: now + loop.leaseMs,
-      reserved: amount,
-    };
-    // A lease that was never released belonged to a run that died.
-    const leased = withTask(ledger, planned.id, {
-      ...planned,
-      ...changes,
-      lease,
-      crashes: planned.crashes + (planned.lease ? 1 : 0),
-    });
-    return also?.(leased) ?? leased;
-  });
-  if (result.kind === "refused") throw pushFault(result.refusal, "the ledger");
-  if (result.kind === "declined") return undefined;
-  const task = taskIn(result.ledger, planned.id);
-  return task?.lease?.run === loop.id ? new Lease(loop, result.ledger, task) : undefined;
 }

@@ -5,10 +5,10 @@ import { Interruption } from "../task/interruption.ts";
 import { spellings } from "../task/spellings.ts";
 import { plural } from "../task/words.ts";
 import { listItems } from "../workspace/items.ts";
+import { changeLedger } from "./change-ledger.ts";
 import { proveKeys } from "./key.ts";
 import type { Loop } from "./loop.ts";
 import type { Observation } from "./observe.ts";
-import { pushFault } from "./push-fault.ts";
 import type { Workshop } from "./workshop.ts";
 
 /** Tries all that a task will need, at no cost in model use, and reports every problem together. */
@@ -32,11 +32,6 @@ export async function preflight(
     if (faults.length > 0) throw new AggregateError(faults);
   }
 
-  async function pushing(): Promise<void> {
-    const swap = await loop.store.swap(catchUp);
-    if (swap.kind === "refused") throw pushFault(swap.refusal, "the ledger");
-  }
-
   const opening = Promise.all([workshop.workspace(contract), loop.remote.fetchCommits([base])]).then(
     ([workspace]) => workspace,
   );
@@ -48,14 +43,8 @@ export async function preflight(
       : checkBase(workspace, base, goal, []));
   });
   const key = proveKeys(contract, loop.settings, (line) => log.say(line));
-  const results = await Promise.allSettled([pushing(), publishing(), key, ...goals]);
-  const errors: unknown[] = results.flatMap((result) =>
-    result.status === "fulfilled"
-      ? []
-      : result.reason instanceof AggregateError
-        ? result.reason.errors
-        : [result.reason],
-  );
+  const results = await Promise.allSettled([changeLedger(loop.store, catchUp), publishing(), key, ...goals]);
+  const errors = results.flatMap(errorsOf);
   const problems = [...new Set(errors.map(explain))];
   for (const problem of problems) log.detail(problem);
   if (problems.length === 0) log.say("All is in order.");
@@ -69,4 +58,9 @@ export async function preflight(
     });
   }
   return { isKeyProved: await key };
+}
+
+function errorsOf(result: PromiseSettledResult<unknown>): unknown[] {
+  if (result.status === "fulfilled") return [];
+  return result.reason instanceof AggregateError ? result.reason.errors : [result.reason];
 }

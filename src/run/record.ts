@@ -6,9 +6,9 @@ import { explain } from "../task/fault.ts";
 import type { Ledger, RunRecord } from "../task/ledger.ts";
 import { isLeased, recordRefOf } from "../task/task.ts";
 import { clip } from "../task/words.ts";
+import { changeLedger } from "./change-ledger.ts";
 import type { Course } from "./drain.ts";
 import type { Loop } from "./loop.ts";
-import { pushFault } from "./push-fault.ts";
 import type { StatusIssue } from "./status.ts";
 
 function totalSpend({ spend }: Ledger): number {
@@ -37,34 +37,38 @@ async function mayRecord({ store, github }: Loop, { seen }: Course, status: Stat
   return snapshot.pulls.length === 0;
 }
 
+type Result = Pick<RunRecord, "result" | "why">;
+
+/** While a fault stands, a run that got no work done is recorded as that fault. */
+function resultOf({ result, why }: Result, { faults: [fault] }: Ledger): Result {
+  if (!fault || result === "worked" || result === "fault") return { result, why: clip(why, 200) };
+  return { result: "fault", why: clip(fault.message, 200) };
+}
+
 /** Writes what became of a run, in one swap, and gives the ledger with the comments that this run is to post. */
 export async function recordRun(
   loop: Loop,
   course: Course,
   status: StatusIssue,
-  run: Pick<RunRecord, "result" | "why">,
+  run: Result,
 ): Promise<{ ledger: Ledger; notices: Notice[] } | undefined> {
   if (!(await mayRecord(loop, course, status))) return undefined;
   const { seen, succeeded, failed } = course;
   let notices: Notice[] = [];
-  const swap = await loop.store.swap((stored) => {
+  const recorded = await changeLedger(loop.store, (stored) => {
     const now = Date.now();
     const current = rollUp(seen?.catchUp(stored) ?? stored, now);
     const ledger = withHealth(current, { succeeded, failed, provider: providerOf(course, current, now) }, now);
     notices = seen && !loop.signal.aborted ? noticesDue({ ...seen.plan, ledger, snapshot: seen.snapshot, now }) : [];
-    const result = ledger.faults.length > 0 && run.result !== "worked" ? "fault" : run.result;
-    const why = clip(result === run.result ? run.why : (ledger.faults[0]?.message ?? ""), 200);
     return {
       ...status.claim(ledger, now),
-      runs: [...ledger.runs, { at: loop.startedAt, seconds: (now - loop.startedAt) / 1000, result, why }],
+      runs: [...ledger.runs, { at: loop.startedAt, seconds: (now - loop.startedAt) / 1000, ...resultOf(run, ledger) }],
       told: [...ledger.told, ...notices.map(({ id }) => id)],
       keyProvedAt: succeeded.has("key") ? now : ledger.keyProvedAt,
       preflightAt: succeeded.has("preflight") ? now : ledger.preflightAt,
     };
   });
-  if (swap.kind !== "swapped")
-    throw pushFault(swap.kind === "refused" ? swap.refusal : { kind: "other", message: "" }, "the ledger");
-  return { ledger: swap.ledger, notices };
+  return recorded && { ledger: recorded, notices };
 }
 
 /** One that got no answer is handed back, and the next run looks for it before it posts. A refusal would recur. */

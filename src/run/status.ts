@@ -1,15 +1,11 @@
 import { Unanswered } from "../github/client.ts";
 import { isStatus, STATUS_TITLE, saysTheSame, statusBody, unrecordedBody } from "../health/status.ts";
-import { obey } from "../plan/commands.ts";
-import type { Request } from "../plan/requests.ts";
 import type { Ledger } from "../task/ledger.ts";
-import { commentMarker } from "../task/marker.ts";
 import type { Snapshot } from "../task/snapshot.ts";
 import { STATUS_LABEL } from "../task/task.ts";
 import type { Loop } from "./loop.ts";
 import type { Observation } from "./observe.ts";
 import { outlookOf } from "./outlook.ts";
-import { pushFault } from "./push-fault.ts";
 import { redacted } from "./settings.ts";
 
 /** How long one run has to make the issue before another may, since lists of issues lag. */
@@ -83,27 +79,4 @@ export class StatusIssue {
       say(`Warning: The status issue may not have been made. ${error.message}`);
     }
   }
-}
-
-/** Carries out a command from the status issue, if no other run has, and says so there. */
-export async function obeyCommand(
-  { store, github, say }: Loop,
-  seen: Observation,
-  command: Request,
-): Promise<"done" | "lost"> {
-  let reply = "";
-  const swap = await store.swap((stored) => {
-    if (stored.heard.includes(command.id)) return undefined;
-    const obeyed = obey(command, { ...seen, ledger: seen.catchUp(stored), now: Date.now() });
-    reply = obeyed.reply;
-    return obeyed.ledger;
-  });
-  if (swap.kind === "refused") throw pushFault(swap.refusal, "the ledger");
-  if (swap.kind === "declined" || !seen.snapshot.status) return "lost";
-  await github.comment(seen.snapshot.status.number, `${commentMarker(command.id)}\n${reply}`).catch((error) => {
-    if (!(error instanceof Unanswered)) throw error;
-    // The command stands, and the issue's own text will show as much.
-    say(`Warning: A reply on the status issue may not have been posted. ${error.message}`);
-  });
-  return "done";
 }

@@ -13,11 +13,12 @@ import { advance } from "./advance.ts";
 import { recordAnswer, sendReply } from "./answer.ts";
 import { loadRecord, unbriefed } from "./brief.ts";
 import { claimFor } from "./claim.ts";
-import { type Lease, takeLease } from "./lease.ts";
+import type { Lease } from "./lease.ts";
 import type { TaskLog } from "./log.ts";
 import type { Loop } from "./loop.ts";
 import type { Observation } from "./observe.ts";
 import { keeperOnGitHub, type OnProgress } from "./on-github.ts";
+import { takeLease } from "./take-lease.ts";
 import type { Workshop } from "./workshop.ts";
 
 export type Worked = { task: Task; outcome: Outcome; headline: string; pull: number; url: string };
