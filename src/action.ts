@@ -2,10 +2,10 @@ import { randomUUID } from "node:crypto";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setFailed, setOutput, summary, warning } from "@actions/core";
-import { nightLines, nightSummary, planLines, planSummary } from "./run/account.ts";
 import type { Host } from "./run/loop.ts";
 import { beforeRun, lookAhead, run } from "./run/run.ts";
 import { badInput, inputOf, readSettings } from "./run/settings.ts";
+import { nightLines, nightSummary, planLines, planSummary } from "./run/summary.ts";
 import { withoutWorkflowCommands } from "./run/workflow-commands.ts";
 import { explain, messageOf } from "./task/fault.ts";
 

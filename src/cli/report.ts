@@ -11,7 +11,7 @@ import { localHost, note, print, printJson } from "./local.ts";
 
 export async function reportCommand(options: { since: string; json?: true; html?: string }): Promise<number> {
   const since = readSince(options.since, Date.now());
-  const { repository, webUrl = "" } = readHosting(process.env);
+  const { repository, webUrl } = readHosting(process.env);
   const found = await report(localHost(note), since);
   if (options.html !== undefined) {
     await writeFile(options.html, reportPage(found, { repository, webUrl, warnings: found.warnings })).catch(

@@ -1,6 +1,6 @@
-import { nightLines, planJson, planLines } from "../run/account.ts";
 import { beforeRun, lookAhead, run } from "../run/run.ts";
 import { readHosting } from "../run/settings.ts";
+import { nightLines, planJson, planLines } from "../run/summary.ts";
 import { withoutWorkflowCommands } from "../run/workflow-commands.ts";
 import { localHost, note, print, printJson } from "./local.ts";
 

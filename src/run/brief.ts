@@ -1,10 +1,11 @@
 import { type Goal, goalNamed } from "../contract/schema.ts";
 import { readRecord } from "../ledger/records.ts";
 import { briefFor, labellingOf, trust } from "../plan/eligibility.ts";
+import { issueOf } from "../plan/facts.ts";
 import { Brief, type TaskRecord } from "../task/record.ts";
 import type { Task } from "../task/task.ts";
 import type { Loop } from "./loop.ts";
-import { lookUp, type Observation } from "./observe.ts";
+import { lookUpWriters, type Observation } from "./observe.ts";
 
 export function briefOfBatch({ title, batch }: Pick<Task, "title" | "batch">, goal: Goal | undefined): Brief {
   return {
@@ -28,7 +29,7 @@ export async function loadRecord(
   const stored = task.record === undefined ? undefined : await readRecord(loop.remote, task.id, task.record);
   if (stored && !refresh) return stored;
   const goal = goalNamed(contract, task.goal);
-  const issue = snapshot.issues.find(({ number }) => number === task.issue?.number);
+  const issue = issueOf(task, snapshot);
   if (!task.issue || !goal) return { files: {}, ...stored, brief: briefOfBatch(task, goal) };
   const unchanged = stored ?? { files: {}, brief: briefOfBatch(task, goal) };
   if (!issue) return unchanged;
@@ -39,7 +40,7 @@ export async function loadRecord(
     ...issue.edits.map(({ actor }) => actor),
     ...issue.comments.map(({ author }) => author),
   ];
-  await lookUp(loop, snapshot, [{ logins: people.filter((login) => login !== undefined), blockers: [] }]);
+  await lookUpWriters(loop, snapshot, people);
   if (trust(issue, labelling, snapshot).is !== "eligible") return unchanged;
   const brief = briefFor(issue, goal, snapshot);
   const isSame = JSON.stringify(Brief.parse(brief)) === JSON.stringify(Brief.parse(unchanged.brief));

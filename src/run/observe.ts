@@ -3,11 +3,12 @@ import { contractTooLarge, parseContract } from "../contract/parse.ts";
 import { CONTRACT_PATHS, type Contract } from "../contract/schema.ts";
 import { unheardCommands } from "../plan/commands.ts";
 import type { Unknowns } from "../plan/eligibility.ts";
+import type { Facts } from "../plan/facts.ts";
 import { type Plan, plan } from "../plan/plan.ts";
 import { applyUpdates, reconcile } from "../plan/reconcile.ts";
 import { Fault } from "../task/fault.ts";
 import { EMPTY_LEDGER, type Ledger, withForfeits } from "../task/ledger.ts";
-import { refText, type Snapshot } from "../task/snapshot.ts";
+import { type Actor, refText, type Snapshot } from "../task/snapshot.ts";
 import { branchOf, type Sha } from "../task/task.ts";
 import type { Loop } from "./loop.ts";
 import { hasDied } from "./process.ts";
@@ -31,38 +32,11 @@ function withoutDeadLeases(ledger: Ledger): Ledger {
 /** Reads the ledger and GitHub, and plans. Unless `thorough`, it makes no lookup that could not lead to work. */
 export async function observe(loop: Loop, thorough: boolean): Promise<Observation> {
   const stored = await loop.store.read();
-  const unfinished = (stored?.tasks ?? []).filter((task) => !task.closed);
-  const ask = (labels: string[]): Promise<Snapshot> =>
-    loop.github.observe({
-      labels,
-      issues: unfinished.flatMap((task) => task.issue?.number ?? []),
-      pulls: unfinished.flatMap((task) => task.pull ?? []),
-      branches: unfinished.filter((task) => task.pull === undefined && task.progress.at !== "attempting").map(branchOf),
-      closedPullsToo: stored === undefined,
-    });
-  let snapshot = await ask(stored?.labels ?? []);
-  const contract = contractOf(snapshot);
-  const labels = [...new Set(Object.values(contract.goals).flatMap((goal) => goal.issues ?? []))];
-  if (labels.some((label) => !stored?.labels.includes(label)))
-    snapshot = { ...(await ask(labels)), contract: snapshot.contract };
-
+  const { contract, snapshot } = await readGitHub(loop, stored);
   const before = withoutDeadLeases(stored ?? EMPTY_LEDGER);
   for (;;) {
     const now = Date.now();
-    const updates = reconcile(contract, snapshot, before, now);
-    const recovered = stored ? [] : updates.flatMap(({ after }) => (after && !after.closed ? after.id : []));
-    const rebuilt =
-      recovered.length > 0 ? { rebuilt: { contract: snapshot.contract?.blob ?? "", tasks: recovered } } : {};
-    // Once is enough to learn that someone may not give orders.
-    const ignored = unheardCommands(snapshot, before).flatMap(({ id, author = "" }) =>
-      snapshot.writers.get(author) === false ? id : [],
-    );
-    const catchUp = (ledger: Ledger): Ledger => ({
-      ...applyUpdates(withoutDeadLeases(ledger), updates),
-      labels,
-      heard: [...new Set([...ledger.heard, ...ignored])],
-      ...rebuilt,
-    });
+    const catchUp = catchingUp({ contract, snapshot, ledger: before, now }, stored === undefined);
     const ledger = catchUp(before);
     const planned = plan(contract, snapshot, ledger, now);
     const unknowns = thorough ? [...planned.unknowns, ...planned.idleUnknowns] : planned.unknowns;
@@ -71,12 +45,56 @@ export async function observe(loop: Loop, thorough: boolean): Promise<Observatio
   }
 }
 
-export async function lookUp({ github }: Loop, snapshot: Snapshot, unknowns: readonly Unknowns[]): Promise<void> {
-  const logins = new Set(unknowns.flatMap((each) => each.logins).filter((login) => !snapshot.writers.has(login)));
+function labelsOf({ goals }: Contract): string[] {
+  return [...new Set(Object.values(goals).flatMap((goal) => goal.issues ?? []))];
+}
+
+/** Asks for the labels that the ledger remembers, so that a second query is needed only when the contract adds one. */
+async function readGitHub({ github }: Loop, stored: Ledger | undefined): Promise<Pick<Facts, "contract" | "snapshot">> {
+  const { tasks, labels: remembered } = stored ?? EMPTY_LEDGER;
+  const unfinished = tasks.filter((task) => !task.closed);
+  const question = {
+    issues: unfinished.flatMap((task) => task.issue?.number ?? []),
+    pulls: unfinished.flatMap((task) => task.pull ?? []),
+    branches: unfinished.filter((task) => task.pull === undefined && task.progress.at !== "attempting").map(branchOf),
+    closedPullsToo: stored === undefined,
+  };
+  const snapshot = await github.observe({ ...question, labels: remembered });
+  const contract = contractOf(snapshot);
+  const labels = labelsOf(contract);
+  if (labels.every((label) => remembered.includes(label))) return { contract, snapshot };
+  return { contract, snapshot: { ...(await github.observe({ ...question, labels })), contract: snapshot.contract } };
+}
+
+function catchingUp({ contract, snapshot, ledger, now }: Facts, isLedgerMissing: boolean): Observation["catchUp"] {
+  const updates = reconcile(contract, snapshot, ledger, now);
+  const recovered = isLedgerMissing ? updates.flatMap(({ after }) => (after && !after.closed ? after.id : [])) : [];
+  const rebuilt =
+    recovered.length > 0 ? { rebuilt: { contract: snapshot.contract?.blob ?? "", tasks: recovered } } : {};
+  // Once is enough to learn that someone may not give orders.
+  const ignored = unheardCommands(snapshot, ledger).flatMap(({ id, author = "" }) =>
+    snapshot.writers.get(author) === false ? id : [],
+  );
+  return (latest) => ({
+    ...applyUpdates(withoutDeadLeases(latest), updates),
+    labels: labelsOf(contract),
+    heard: [...new Set([...latest.heard, ...ignored])],
+    ...rebuilt,
+  });
+}
+
+/** Adds to the snapshot whether each of these people may write. */
+export async function lookUpWriters({ github }: Loop, { writers }: Snapshot, actors: readonly Actor[]): Promise<void> {
+  const logins = new Set(actors.filter((actor): actor is string => actor !== undefined && !writers.has(actor)));
+  await pLimit(4).map(logins, async (login) => writers.set(login, await github.canWrite(login)));
+}
+
+async function lookUp(loop: Loop, snapshot: Snapshot, unknowns: readonly Unknowns[]): Promise<void> {
+  const logins = unknowns.flatMap((each) => each.logins);
   const blockers = new Map(unknowns.flatMap((each) => each.blockers).map((ref) => [refText(ref), ref]));
-  await pLimit(4).map(logins, async (login) => snapshot.writers.set(login, await github.canWrite(login)));
+  await lookUpWriters(loop, snapshot, logins);
   if (blockers.size === 0) return;
-  for (const [ref, state] of await github.blockerStates([...blockers.values()])) snapshot.blockers.set(ref, state);
+  for (const [ref, state] of await loop.github.blockerStates([...blockers.values()])) snapshot.blockers.set(ref, state);
 }
 
 /** A run observes again after every step, and the contract seldom changes. */

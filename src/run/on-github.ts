@@ -1,5 +1,6 @@
 import type { Goal } from "../contract/schema.ts";
 import type { Refusal } from "../git/remote.ts";
+import type { GitHub } from "../github/github.ts";
 import { flagsAllowed } from "../plan/batches.ts";
 import { pausesOn } from "../plan/commands.ts";
 import { isWriter } from "../plan/eligibility.ts";
@@ -14,10 +15,18 @@ import { clip } from "../task/words.ts";
 import type { Heads, Keeper, Saving } from "./keeper.ts";
 import type { Lease } from "./lease.ts";
 import type { Loop } from "./loop.ts";
-import { lookUp, type Observation } from "./observe.ts";
+import { lookUpWriters, type Observation } from "./observe.ts";
 
 /** Told the ledger whenever a task gets further. */
 export type OnProgress = (ledger: Ledger) => Promise<void>;
+
+/** GitHub's API has no compare-and-swap, so a run that stalled makes sure of its lease before each call. */
+export function fenced(github: GitHub, lease: Lease): GitHub {
+  const calls: [string, (...args: never[]) => unknown][] = Object.entries(github);
+  return Object.fromEntries(
+    calls.map(([name, call]) => [name, (...args: never[]): unknown => lease.confirm().then(() => call(...args))]),
+  ) as GitHub;
+}
 
 export function keeperOnGitHub(
   loop: Loop,
@@ -46,29 +55,8 @@ export function keeperOnGitHub(
     },
     reserve: (dollars) => lease.reserve(seen.contract, dollars),
 
-    async isWanted(): Promise<boolean> {
-      const { task } = lease;
-      try {
-        const snapshot = await github.observe({
-          issues: task.issue ? [task.issue.number] : [],
-          pulls: task.pull === undefined ? [] : [task.pull],
-        });
-        const known = { ...snapshot, writers: seen.snapshot.writers };
-        const pauses = pausesOn(task, {
-          contract: seen.contract,
-          snapshot: known,
-          ledger: lease.ledger,
-          now: Date.now(),
-        });
-        await lookUp(loop, known, [{ logins: pauses.flatMap(({ author }) => author ?? []), blockers: [] }]);
-        const isPaused =
-          commandedPause(task.goal, lease.ledger) || pauses.some(({ author }) => isWriter(author, known));
-        return !isPaused && isWanted(task, seen.contract, known);
-      } catch {
-        // Not knowing is no reason to throw work away. A GitHub that stays down will show at the next save.
-        return true;
-      }
-    },
+    // Not knowing is no reason to throw work away. A GitHub that stays down will show at the next save.
+    isWanted: () => isStillWanted(loop, seen, lease).catch(() => true),
 
     async heads(): Promise<Heads> {
       const name = branchOf(lease.task);
@@ -88,4 +76,19 @@ export function keeperOnGitHub(
       if (!pull.open) throw new Withdrawn();
     },
   };
+}
+
+async function isStillWanted(loop: Loop, { contract, snapshot: earlier }: Observation, lease: Lease): Promise<boolean> {
+  const { task } = lease;
+  const fresh = await loop.github.observe({
+    issues: task.issue ? [task.issue.number] : [],
+    pulls: task.pull === undefined ? [] : [task.pull],
+  });
+  const snapshot = { ...fresh, writers: earlier.writers };
+  const pausers = pausesOn(task, { contract, snapshot, ledger: lease.ledger, now: Date.now() }).map(
+    ({ author }) => author,
+  );
+  await lookUpWriters(loop, snapshot, pausers);
+  const isPaused = commandedPause(task.goal, lease.ledger) || pausers.some((author) => isWriter(author, snapshot));
+  return !isPaused && isWanted(task, contract, snapshot);
 }

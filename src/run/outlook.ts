@@ -4,8 +4,8 @@ import { spentOn } from "../plan/limits.ts";
 import { plan } from "../plan/plan.ts";
 import { type Ledger, notesOn } from "../task/ledger.ts";
 import { dollars, plural } from "../task/words.ts";
-import { stepWords } from "./account.ts";
 import type { Observation } from "./observe.ts";
+import { stepWords } from "./summary.ts";
 
 function progressOf({ contract }: Observation, ledger: Ledger, name: string): string {
   const goal = contract.goals[name];

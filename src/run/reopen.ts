@@ -3,7 +3,7 @@ import { applyPatch } from "../git/commits.ts";
 import type { Repository } from "../git/repository.ts";
 import { patchBetween } from "../git/trees.ts";
 import type { Answer } from "../plan/answer.ts";
-import type { Probe } from "../task/evidence.ts";
+import type { Check, Finding, Probe } from "../task/evidence.ts";
 import { type Judged, LEFT_OUT_PATCH, type TaskRecord, WORK_PATCH } from "../task/record.ts";
 import type { Progress } from "../task/task.ts";
 import { clip } from "../task/words.ts";
@@ -11,25 +11,26 @@ import { clip } from "../task/words.ts";
 const LONGEST_FEEDBACK = 30_000;
 const MOST_FILES_NAMED = 100;
 
+function findingLine({ rule, path, line, text }: Finding): string {
+  if (path === undefined) return `- ${rule}: ${text}`;
+  return `- ${rule} (${path}${line ? `:${line}` : ""}): ${text}`;
+}
+
+function outputOf({ command, item, output, console = [] }: Check & Partial<Probe>): string {
+  return [`\nOutput of ${command}${item ? ` for ${item}` : ""}:`, output, ...console].join("\n");
+}
+
 /** The verdict in words. It reaches an agent only here, because a person asked. */
 function feedbackOf({ verdict, evidence }: Judged["judged"]): string {
-  const findings = verdict.findings.map(
-    ({ rule, path, line, text }) =>
-      `- ${rule}${path === undefined ? "" : ` (${path}${line ? `:${line}` : ""})`}: ${text}`,
-  );
+  const findings = verdict.findings.map(findingLine);
   const { criteria = [], appFailure, browserTests } = evidence.acceptance ?? {};
-  const failures = [
+  const checks = [
     ...evidence.verify.map(({ head }) => head),
     ...criteria.map(({ head }) => head),
     appFailure,
     browserTests,
-  ].flatMap((check) =>
-    check && check.result !== "pass"
-      ? [
-          `\nOutput of ${check.command}${"item" in check && check.item ? ` for ${check.item}` : ""}:\n${[check.output, ...((check as Partial<Probe>).console ?? [])].join("\n")}`,
-        ]
-      : [],
-  );
+  ];
+  const failures = checks.flatMap((check) => (check && check.result !== "pass" ? outputOf(check) : []));
   const flags = (evidence.attempt?.flagged ?? []).map(({ item, reason }) => `- you flagged ${item}: ${reason}`);
   // The sandbox has no history from which to work this out.
   const files = evidence.files.slice(0, MOST_FILES_NAMED).map(({ path }) => path);

@@ -20,7 +20,7 @@ export type Settings = {
   secrets: string[];
 };
 
-export function variableOf(input: string): string {
+function variableOf(input: string): string {
   return `NIGHTLOOP_${input.toUpperCase().replaceAll("-", "_")}`;
 }
 

@@ -1,5 +1,4 @@
 import { goalNamed } from "../contract/schema.ts";
-import type { GitHub } from "../github/github.ts";
 import { spendingHold } from "../plan/limits.ts";
 import type { TaskStep } from "../plan/steps.ts";
 import { headlineOf } from "../publish/body.ts";
@@ -12,12 +11,12 @@ import { isParked, type Outcome, type Task } from "../task/task.ts";
 import { advance } from "./advance.ts";
 import { recordAnswer, sendReply } from "./answer.ts";
 import { loadRecord, unbriefed } from "./brief.ts";
-import { claimFor } from "./claim.ts";
+import { type Claim, claimFor } from "./claim.ts";
 import type { Lease } from "./lease.ts";
 import type { TaskLog } from "./log.ts";
 import type { Loop } from "./loop.ts";
 import type { Observation } from "./observe.ts";
-import { keeperOnGitHub, type OnProgress } from "./on-github.ts";
+import { fenced, keeperOnGitHub, type OnProgress } from "./on-github.ts";
 import { takeLease } from "./take-lease.ts";
 import type { Workshop } from "./workshop.ts";
 
@@ -32,6 +31,17 @@ const VERBS = {
   resume: "Resuming",
   judge: "Judging a person's push to",
   answer: "Answering a request about",
+};
+
+/** All that a step needs while its task is leased. */
+type Shift = {
+  loop: Loop;
+  workshop: Workshop;
+  seen: Observation;
+  press: Press;
+  lease: Lease;
+  log: TaskLog;
+  onProgress: OnProgress;
 };
 
 /** Leases a step's task and does the step: mostly, all the way to a published verdict. */
@@ -54,69 +64,74 @@ export async function work(
   };
   let log: TaskLog | undefined;
   try {
-    const { id, issue, title } = lease.task;
-    log = workshop.beginLog(id);
-    log.say(`${VERBS[step.kind]} ${issue ? `#${issue.number}` : id}: ${title}`);
-    if (step.kind === "answer") await recordAnswer(loop, workshop, seen, lease, step);
-    await takeBack(press, lease);
-    if (lease.task.reply) {
-      await sendReply({ ...loop, github: press.github }, seen, lease.task);
-      await lease.release({ reply: undefined });
-      return "done";
-    }
-    const saved = await loadRecord(loop, seen, lease.task, lease.task.progress.at === "attempting");
-    const current = claim.task.terms === lease.task.terms ? saved : unbriefed(saved);
-    const record = await verdictOn({ loop, workshop, seen, press, lease, log, onProgress }, current);
-    const pull = await publish(press, lease.task, record);
-    const { verdict } = record.judged;
-    const waitingOn = isParked(lease.task, "blocked")
-      ? (lease.task.waitingOn ?? (await openIssuesNamed(loop, lease.task, record)))
-      : undefined;
-    await lease.release({ pull: pull.number, published: true, markedReady: verdict.outcome === "ready", waitingOn });
-    log.say(`Published ${pull.url}`);
-    return {
-      task: lease.task,
-      outcome: verdict.outcome,
-      headline: headlineOf(verdict),
-      pull: pull.number,
-      url: pull.url,
-    };
+    log = workshop.beginLog(lease.task.id);
+    return await carryOut({ loop, workshop, seen, press, lease, log, onProgress }, step, claim);
   } catch (error) {
-    if (error instanceof Withdrawn) {
-      log?.say("Stopping: the task is paused or no longer wanted.");
-      await lease.release();
-      return "done";
-    }
-    log?.detail(error instanceof Interruption ? error.message : explain(error));
-    const limitedUntil = error instanceof Interruption ? error.until : undefined;
-    // The first error is the one to report. A lease that cannot be released runs out by itself.
-    await lease
-      .release({}, (ledger) => ({ ...ledger, limitedUntil: limitedUntil ?? ledger.limitedUntil }))
-      .catch(() => {});
-    if (!(error instanceof Interruption) || error.byProvider || loop.signal.aborted) throw error;
-    // What is left is a budget, and one goal's need not stop the others.
-    const holds = new Map(
-      Object.entries(seen.contract.goals).map(([name, goal]) => [
-        name,
-        spendingHold(seen.contract, name, goal, lease.ledger, Date.now()),
-      ]),
-    );
-    const hold = holds.get(lease.task.goal);
-    if (!hold) throw error;
-    if ([...holds.values()].every(Boolean)) throw new Interruption(hold.why);
-    log?.say(`Stopping for now. ${hold.why}`);
+    await stopShort(error, { loop, seen, lease }, log);
     return "done";
   } finally {
     await log?.flush();
   }
 }
 
-/** GitHub's API has no compare-and-swap, so a run that stalled makes sure of its lease before each call. */
-function fenced(github: GitHub, lease: Lease): GitHub {
-  const calls: [string, (...args: never[]) => unknown][] = Object.entries(github);
-  return Object.fromEntries(
-    calls.map(([name, call]) => [name, (...args: never[]): unknown => lease.confirm().then(() => call(...args))]),
-  ) as GitHub;
+async function carryOut(shift: Shift, step: TaskStep, claim: Claim): Promise<Done> {
+  const { loop, workshop, seen, press, lease, log } = shift;
+  const { id, issue, title } = lease.task;
+  log.say(`${VERBS[step.kind]} ${issue ? `#${issue.number}` : id}: ${title}`);
+  if (step.kind === "answer") await recordAnswer(loop, workshop, seen, lease, step);
+  await takeBack(press, lease);
+  if (lease.task.reply) {
+    await sendReply(press.github, seen.snapshot, lease.task);
+    await lease.release({ reply: undefined });
+    return "done";
+  }
+  const saved = await loadRecord(loop, seen, lease.task, lease.task.progress.at === "attempting");
+  const hasNewTerms = lease.task.terms !== claim.task.terms;
+  return handOver(shift, await verdictOn(shift, hasNewTerms ? unbriefed(saved) : saved));
+}
+
+/** Publishes the verdict and lets the task go: it is now in people's hands. */
+async function handOver({ loop, press, lease, log }: Shift, record: Judged): Promise<Worked> {
+  const { number: pull, url } = await publish(press, lease.task, record);
+  const { verdict } = record.judged;
+  const waitingOn = isParked(lease.task, "blocked")
+    ? (lease.task.waitingOn ?? (await openIssuesNamed(loop, lease.task, record)))
+    : undefined;
+  await lease.release({ pull, published: true, markedReady: verdict.outcome === "ready", waitingOn });
+  log.say(`Published ${url}`);
+  return { task: lease.task, outcome: verdict.outcome, headline: headlineOf(verdict), pull, url };
+}
+
+/** Lets the task go after an error. It returns if the run can go on to other work, and throws if not. */
+async function stopShort(
+  error: unknown,
+  { loop, seen, lease }: Pick<Shift, "loop" | "seen" | "lease">,
+  log: TaskLog | undefined,
+): Promise<void> {
+  if (error instanceof Withdrawn) {
+    log?.say("Stopping: the task is paused or no longer wanted.");
+    return lease.release();
+  }
+  const interruption = error instanceof Interruption ? error : undefined;
+  log?.detail(interruption?.message ?? explain(error));
+  // The first error is the one to report. A lease that cannot be released runs out by itself.
+  await lease
+    .release({}, (ledger) => ({ ...ledger, limitedUntil: interruption?.until ?? ledger.limitedUntil }))
+    .catch(() => {});
+  if (!interruption || interruption.byProvider || loop.signal.aborted) throw error;
+
+  // What is left is a budget, and one goal's need not stop the others.
+  const { contract } = seen;
+  const holds = new Map(
+    Object.entries(contract.goals).map(([name, goal]) => [
+      name,
+      spendingHold(contract, name, goal, lease.ledger, Date.now()),
+    ]),
+  );
+  const hold = holds.get(lease.task.goal);
+  if (!hold) throw error;
+  if ([...holds.values()].every(Boolean)) throw new Interruption(hold.why);
+  log?.say(`Stopping for now. ${hold.why}`);
 }
 
 /** A PR must not go on showing a verdict once the ledger has moved past it. */
@@ -126,16 +141,6 @@ async function takeBack(press: Press, lease: Lease): Promise<void> {
   await retract(press, { ...lease.task, pull });
   await lease.save({ task: { published: false, markedReady: false } });
 }
-
-type Shift = {
-  loop: Loop;
-  workshop: Workshop;
-  seen: Observation;
-  press: Press;
-  lease: Lease;
-  log: TaskLog;
-  onProgress: OnProgress;
-};
 
 async function verdictOn(
   { loop, workshop, seen, press, lease, log, onProgress }: Shift,

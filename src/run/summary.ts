@@ -45,21 +45,19 @@ export function planLines(plan: Plan): string[] {
   ];
 }
 
+function stepJson(step: Step): object {
+  const { kind } = step;
+  if (kind === "command") return { kind, goal: null };
+  if (kind === "batch") return { kind, goal: step.opening.name };
+  const { goal, id, issue, title } = step.task;
+  return { kind, goal, task: id, issue: issue?.number ?? null, title };
+}
+
 export function planJson(plan: Plan): object {
   return {
     work: plan.steps.length > 0,
     workers: plan.steps.length,
-    steps: plan.steps.map((step) =>
-      step.kind === "batch" || step.kind === "command"
-        ? { kind: step.kind, goal: step.kind === "batch" ? step.opening.name : null }
-        : {
-            kind: step.kind,
-            goal: step.task.goal,
-            task: step.task.id,
-            issue: step.task.issue?.number ?? null,
-            title: step.task.title,
-          },
-    ),
+    steps: plan.steps.map(stepJson),
     goals: plan.goals.map(({ name, state, why }) => ({ name, state, reason: why ?? null })),
     skipped: plan.skipped.map(({ issue, title, goal, kind, why }) => ({ issue, title, goal, kind, reason: why })),
     holds: plan.holds.map(({ kind, why }) => ({ kind, reason: why })),
