@@ -68,14 +68,13 @@ async function rulesOn(client: Client, branch: string): Promise<Rule[]> {
   return binding;
 }
 
+type Base = { name: string; head: Sha };
+
 /**
- * What would stop a PR from being published. GitHub does not list a token's permissions, but it checks them before it
- * checks a request, so each is tried with one that cannot take effect.
+ * GitHub does not list a token's permissions, but it checks them before it checks a request, so each is tried with one
+ * that cannot take effect.
  */
-export async function obstacles(
-  client: Client,
-  base: { name: string; head: Sha },
-): Promise<{ faults: Fault[]; warnings: string[] }> {
+async function deniedPermissions(client: Client, base: Base): Promise<Refused[]> {
   const tries = [
     client.rest(
       "POST /repos/{owner}/{repo}/pulls",
@@ -89,15 +88,14 @@ export async function obstacles(
     ),
     client.rest("POST /repos/{owner}/{repo}/issues", { title: "" }, { needs: "issues: write" }),
   ];
+  const errors = (await Promise.allSettled(tries)).flatMap((each) => (each.status === "rejected" ? each.reason : []));
+  return errors.filter((error) => error instanceof Refused && error.status !== 422);
+}
+
+/** What would stop a PR from being published. */
+export async function obstacles(client: Client, base: Base): Promise<{ faults: Fault[]; warnings: string[] }> {
   const [denials, ours, theirs, isProtected] = await Promise.all([
-    Promise.all(
-      tries.map((request) =>
-        request.then(
-          () => [],
-          (error) => (error instanceof Refused && error.status !== 422 ? [error] : []),
-        ),
-      ),
-    ),
+    deniedPermissions(client, base),
     rulesOn(client, SAMPLE_BRANCH),
     rulesOn(client, base.name),
     protectionWantsSignatures(client),
@@ -106,7 +104,7 @@ export async function obstacles(
   const unsigned = `${base.name} requires signed commits, and nightloop's are not signed. Its pull requests can be merged only by someone who may bypass that rule, or after signing them.`;
   return {
     faults: [
-      ...denials.flat(),
+      ...denials,
       ...ours.map(({ type }) => new Fault(`A ruleset on ${BRANCH_PREFIX}* branches ${OBSTACLES[type]}.`, { remedy })),
     ],
     warnings: isProtected || theirs.some(({ type }) => type === "required_signatures") ? [unsigned] : [],

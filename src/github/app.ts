@@ -10,44 +10,43 @@ const SPREAD_MS = 5_000;
 
 export type App = { id: string; privateKey: string };
 
-/** Installation tokens for this repository alone. Each lasts an hour, so a long run gets new ones as it goes. */
-export function appTokens(
-  app: App,
-  connection: Omit<Connection, "token">,
-  onToken: (token: string) => void,
-): Connection["token"] {
-  let privateKey: string;
+type Minted = { token: string; expires_at: string };
+
+function readKey(pem: string): string {
   try {
     // A key that was pasted on one line has its line breaks spelt out.
-    privateKey = String(
-      createPrivateKey(app.privateKey.replaceAll("\\n", "\n")).export({ type: "pkcs8", format: "pem" }),
-    );
+    return String(createPrivateKey(pem.replaceAll("\\n", "\n")).export({ type: "pkcs8", format: "pem" }));
   } catch (cause) {
     throw new BadInput("The input app-private-key is not a private key.", {
       remedy: "Give the whole .pem file that GitHub generated for the App.",
       cause,
     });
   }
+}
+
+/** Installation tokens for this repository alone. Each lasts an hour, so a long run gets new ones as it goes. */
+export function appTokens(
+  app: App,
+  connection: Omit<Connection, "token">,
+  onToken: (token: string) => void,
+): Connection["token"] {
+  const privateKey = readKey(app.privateKey);
   const asApp = openClient(
     { ...connection, token: async () => (await signJwt({ id: app.id, privateKey })).token },
     new AbortController().signal,
     () => {},
   );
-  let current: Promise<{ token: string; expires_at: string }> | undefined;
+  let current: Promise<Minted> | undefined;
   let installation: { id: number } | undefined;
   let mintedAt = 0;
 
-  async function mint(pauseMs: number): NonNullable<typeof current> {
+  async function mint(pauseMs: number): Promise<Minted> {
     try {
       const call = { needs: "access" };
       installation ??= await asApp.rest<{ id: number }>("GET /repos/{owner}/{repo}/installation", {}, call);
       const { id } = installation;
       const only = { id, repositories: [connection.repository.split("/")[1]], owner: undefined, repo: undefined };
-      const minted = await asApp.rest<Awaited<NonNullable<typeof current>>>(
-        "POST /app/installations/{id}/access_tokens",
-        only,
-        call,
-      );
+      const minted = await asApp.rest<Minted>("POST /app/installations/{id}/access_tokens", only, call);
       onToken(minted.token);
       mintedAt = Date.now();
       await sleep(pauseMs);

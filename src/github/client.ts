@@ -38,29 +38,28 @@ export interface Client {
   graphql<T>(query: string, variables: Record<string, unknown>, call: Call): Promise<T>;
 }
 
-type Failure = { status?: number; message: string; response?: { headers: Record<string, string | undefined> } };
-type GraphqlReply<T> = { data?: T; errors?: { type?: string; message: string }[] };
+type Failure = {
+  status?: number;
+  message: string;
+  response?: { headers: Record<string, string | number | undefined> };
+};
+type GraphqlError = { type?: string; message: string };
+type GraphqlReply<T> = { data?: T; errors?: GraphqlError[] };
 
 export const PAUSES_MS = [500, 2_000, 8_000];
 const LONGEST_WAIT_MS = 15 * 60_000;
-
-const REMEDIES: [RegExp, string][] = [
-  [/Issues (are|has been) disabled/i, "Turn on Issues under Settings > General > Features."],
-  [/(doesn't exist|Cannot query field .*) on type/, "Upgrade GitHub Enterprise Server: its API lacks that field."],
-];
+const TRANSPORT = { request: { fetch: plainFetch } };
 
 export function openClient(connection: Connection, signal: AbortSignal, say: (text: string) => void): Client {
   const [owner, repo] = connection.repository.split("/");
 
-  async function send<T>(
-    request: (octokit: ReturnType<typeof getOctokit>, limit: object) => Promise<T>,
-    call: Call,
-  ): Promise<T> {
-    for (let tries = 0, isRenewed = false; ; tries++) {
+  async function send<T>(request: (octokit: ReturnType<typeof getOctokit>) => Promise<T>, call: Call): Promise<T> {
+    let isRenewed = false;
+    for (let tries = 0; ; tries++) {
       const token = await connection.token();
       const octokit = getOctokit(token, { baseUrl: connection.apiUrl, userAgent: "nightloop" });
       try {
-        return await request(octokit, { request: { fetch: plainFetch } });
+        return await request(octokit);
       } catch (error) {
         const failure = error as Failure;
         if (failure.status === 401 && !isRenewed && (await connection.token(token)) !== token) {
@@ -81,24 +80,34 @@ export function openClient(connection: Connection, signal: AbortSignal, say: (te
     repository: connection.repository,
     rest: (route, parameters, call) =>
       send(
-        async (octokit, limit) =>
-          (await octokit.request(route as string, { owner, repo, ...parameters, ...limit })).data,
+        async (octokit) => (await octokit.request(route as string, { owner, repo, ...parameters, ...TRANSPORT })).data,
         call,
       ),
     graphql: <T>(query: string, variables: Record<string, unknown>, call: Call): Promise<T> =>
-      send(async (octokit, limit) => {
-        const reply = await octokit.request({ method: "POST", url: connection.graphqlUrl, query, variables, ...limit });
+      send(async (octokit) => {
+        const reply = await octokit.request({
+          method: "POST",
+          url: connection.graphqlUrl,
+          query,
+          variables,
+          ...TRANSPORT,
+        });
         const { data, errors = [] } = reply.data as GraphqlReply<T>;
         const error = errors.find((each) => each.type !== "NOT_FOUND");
         if (data && !error) return data;
-        const status = /^(RATE_LIMIT|FORBIDDEN)/.test(error?.type ?? "")
-          ? 403
-          : /went wrong|timeout|timedout/i.test(error?.message ?? "timeout")
-            ? 502
-            : 422;
-        throw { status, message: error?.message ?? "an empty reply", response: reply } satisfies object;
+        throw {
+          status: statusOf(error),
+          message: error?.message ?? "an empty reply",
+          response: reply,
+        } satisfies Failure;
       }, call),
   };
+}
+
+/** GraphQL answers 200 whatever went wrong. This is what REST would have said, so that both are retried alike. */
+function statusOf(error: GraphqlError | undefined): number {
+  if (/^(RATE_LIMIT|FORBIDDEN)/.test(error?.type ?? "")) return 403;
+  return !error || /went wrong|timeout|timedout/i.test(error.message) ? 502 : 422;
 }
 
 /** How long GitHub asks us to wait, if this failure is a rate limit. */
@@ -113,22 +122,20 @@ function throttleOf({ status, message, response }: Failure, tries: number): numb
 
 function refusal({ status = 0, message }: Failure, call: Call): Refused {
   const said = `GitHub refused a request (${status}): ${message.replace(/ - https?:\S+$/, "")}`;
-  if (status === 401)
-    return new Refused(status, said, "Pass a token that has not expired as github-token (GITHUB_TOKEN for the CLI).");
+  return new Refused(status, said, remedyFor(status, message, call));
+}
+
+function remedyFor(status: number, message: string, call: Call): string {
+  if (status === 401) return "Pass a token that has not expired as github-token (GITHUB_TOKEN for the CLI).";
   if (/not permitted to create or approve pull requests/.test(message)) {
     const setting = 'Settings > Actions > General > "Allow GitHub Actions to create and approve pull requests"';
-    return new Refused(
-      status,
-      said,
-      `Turn on ${setting}. Any work that is saved gets its pull request at the next run.`,
-    );
+    return `Turn on ${setting}. Any work that is saved gets its pull request at the next run.`;
   }
-  const remedy =
-    status === 403 || status === 404
-      ? `Grant ${call.needs} to the job or the token.`
-      : (REMEDIES.find(([pattern]) => pattern.test(message))?.[1] ??
-        "Run again; if it recurs, report it with this log.");
-  return new Refused(status, said, remedy);
+  if (status === 403 || status === 404) return `Grant ${call.needs} to the job or the token.`;
+  if (/Issues (are|has been) disabled/i.test(message)) return "Turn on Issues under Settings > General > Features.";
+  if (/(doesn't exist|Cannot query field .*) on type/.test(message))
+    return "Upgrade GitHub Enterprise Server: its API lacks that field.";
+  return "Run again; if it recurs, report it with this log.";
 }
 
 function unanswered(failure: Failure, wait: number | undefined): Fault {

@@ -38,10 +38,13 @@ export function listFields(lists: Lists): string {
 }
 
 /** Asks for `fields` of the repository. */
-export async function queryRepository<T>(client: Client, fields: string): Promise<T | null> {
+export async function queryRepository<T>(
+  client: Client,
+  fields: string,
+  needs = "contents, issues and pull-requests: write",
+): Promise<T | null> {
   const [owner, name] = client.repository.split("/");
   const query = `query($owner: String!, $name: String!) { repository(owner: $owner, name: $name) { ${fields} } }`;
-  const needs = "contents, issues and pull-requests: write";
   return (await client.graphql<{ repository: T | null }>(query, { owner, name }, { needs })).repository;
 }
 

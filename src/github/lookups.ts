@@ -14,6 +14,12 @@ export async function canWrite(client: Client, username: string): Promise<boolea
 type Target = { issueOrPullRequest: { issue?: string; pull?: string } | null } | null;
 const REFS_PER_QUERY = 500;
 
+function stateOf(target: Target | undefined): "open" | "closed" | "unreadable" {
+  const found = target?.issueOrPullRequest;
+  if (!found) return "unreadable";
+  return (found.issue ?? found.pull) === "OPEN" ? "open" : "closed";
+}
+
 export async function blockerStates(client: Client, refs: readonly IssueRef[]): Promise<Snapshot["blockers"]> {
   const states: Snapshot["blockers"] = new Map();
   for (let start = 0; start < refs.length; start += REFS_PER_QUERY) {
@@ -28,10 +34,7 @@ export async function blockerStates(client: Client, refs: readonly IssueRef[]): 
       {},
       { needs: "issues: write" },
     );
-    for (const [at, ref] of batch.entries()) {
-      const target = reply[`ref${at}`]?.issueOrPullRequest;
-      states.set(refText(ref), target ? ((target.issue ?? target.pull) === "OPEN" ? "open" : "closed") : "unreadable");
-    }
+    for (const [at, ref] of batch.entries()) states.set(refText(ref), stateOf(reply[`ref${at}`]));
   }
   return states;
 }

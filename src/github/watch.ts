@@ -1,6 +1,6 @@
 import { Fault } from "../task/fault.ts";
 import type { Client } from "./client.ts";
-import { nodesOf, type Page } from "./lists.ts";
+import { nodesOf, type Page, queryRepository } from "./lists.ts";
 
 // What the watchdog reads. Its token cannot see pull requests.
 
@@ -10,12 +10,7 @@ export type Labelled = { number: number; body: string; latestComment: string | u
 export type Watched = { workflows: { path: string; text: string }[]; issues: Labelled[] };
 
 async function ask<T>(client: Client, fields: string): Promise<T> {
-  const [owner, name] = client.repository.split("/");
-  const { repository } = await client.graphql<{ repository: T | null }>(
-    `query($owner: String!, $name: String!) { repository(owner: $owner, name: $name) { ${fields} } }`,
-    { owner, name },
-    { needs: "contents: read and issues: write" },
-  );
+  const repository = await queryRepository<T>(client, fields, "contents: read and issues: write");
   if (repository) return repository;
   throw new Fault(`This token cannot see ${client.repository}.`, { remedy: "Grant contents: read to the job." });
 }

@@ -42,6 +42,11 @@ export function gitLedger(remote: Remote): LedgerStore {
     return parseStored(Ledger, LEDGER_VERSION, file, { what: `The ledger at ${LEDGER_REF}`, remedy });
   }
 
+  function write(ledger: Ledger): Promise<Sha> {
+    const writes = [{ path: FILE, content: JSON.stringify(ledger) }];
+    return makeCommit(remote.repository, { parents: [], message: "nightloop ledger\n", at: Date.now(), writes });
+  }
+
   async function swap(change: (ledger: Ledger) => Ledger | undefined, also: readonly RefUpdate[] = []): Promise<Swap> {
     const operation = randomUUID().slice(0, 13);
     let unanswered = 0;
@@ -50,13 +55,7 @@ export function gitLedger(remote: Remote): LedgerStore {
       const changed = change(before?.ledger ?? EMPTY_LEDGER);
       if (!changed) return { kind: "declined" };
       const ledger = { ...changed, operations: [...changed.operations.slice(1 - OPERATIONS_KEPT), operation] };
-      const writes = [{ path: FILE, content: JSON.stringify(ledger) }];
-      const commit = await makeCommit(remote.repository, {
-        parents: [],
-        message: "nightloop ledger\n",
-        at: Date.now(),
-        writes,
-      });
+      const commit = await write(ledger);
       const result = await remote.push([{ ref: LEDGER_REF, from: before?.commit, to: commit }, ...also]);
       if (result.kind === "pushed") {
         latest = { commit, ledger };
@@ -65,18 +64,20 @@ export function gitLedger(remote: Remote): LedgerStore {
       const now = await read();
       if (now?.operations.includes(operation)) return { kind: "swapped", ledger: now };
       // A rival's swap explains any failure, whatever words the remote found for it.
-      if (latest?.commit !== before?.commit) await sleep(Math.random() * 100 * tries);
-      else if (result.kind === "refused") return result;
-      else if (result.kind === "stale")
-        return {
-          kind: "refused",
-          refusal: { kind: "moved", message: `${result.refs[0]} holds commits that nightloop did not expect.` },
-        };
-      else if (++unanswered < MOST_UNANSWERED) await sleep(250 * 3 ** unanswered);
-      else
+      if (latest?.commit !== before?.commit) {
+        await sleep(Math.random() * 100 * tries);
+        continue;
+      }
+      if (result.kind === "refused") return result;
+      if (result.kind === "stale") {
+        const message = `${result.refs[0]} holds commits that nightloop did not expect.`;
+        return { kind: "refused", refusal: { kind: "moved", message } };
+      }
+      if (++unanswered >= MOST_UNANSWERED)
         throw new Fault(`git could not push to GitHub: ${result.message}`, {
           remedy: "Check that GitHub is up, then run again; saved work resumes.",
         });
+      await sleep(250 * 3 ** unanswered);
     }
     throw new Fault(`The ledger changed under ${MOST_TRIES} tries in a row to write it.`, {
       remedy: "Run fewer workers at once.",
