@@ -1,9 +1,9 @@
-import { type Criterion, isUnderWay, type Probe } from "../task/evidence.ts";
+import { type Acceptance, type Criterion, isUnderWay, type Probe } from "../task/evidence.ts";
 import { defuse } from "../task/inert.ts";
 import { blocks, bullets, code, codeBlock, details, table, words } from "../task/markdown.ts";
 import type { Judged } from "../task/record.ts";
 import { clip, plural, short } from "../task/words.ts";
-import { outputOf, type Room, resultOf } from "./evidence.ts";
+import { failureOf, outputOf, type Room, resultOf } from "./evidence.ts";
 
 /** The address of one of the record's files. */
 export type LinkTo = (path: string) => string;
@@ -26,10 +26,8 @@ function cellOf(probe: Probe, isHead: boolean, room: Room): string {
   ].filter(Boolean);
   const gist = isHead && probe.result === "fail" && words(clip(gistOf(probe), room.text / 50));
   // A script's exit code says nothing more than that it failed.
-  const result =
-    probe.result === "fail" && /^exit/.test(probe.detail) && probe.passes === 0
-      ? `${isHead ? "❌ " : ""}fail`
-      : resultOf(probe, isHead);
+  const isPlainFailure = probe.result === "fail" && /^exit/.test(probe.detail) && probe.passes === 0;
+  const result = isPlainFailure ? failureOf(isHead) : resultOf(probe, isHead);
   return `${result}${gist ? `: ${gist}` : ""}${noted.length > 0 ? ` (${noted.join(", ")})` : ""}`;
 }
 
@@ -73,44 +71,45 @@ function evidenceOf({ script = "", head, base }: Criterion, record: Judged, link
   );
 }
 
+function prose(text: string, room: Room): string {
+  return words(clip(text, room.text / 8));
+}
+
 export function acceptanceSection(record: Judged, linkTo: LinkTo, room: Room): string {
-  const { acceptance, base, head } = record.judged.evidence;
-  const { brief } = record;
-  const show = (text: string): string => words(clip(text, room.text / 8));
-  const stop = blocks(
-    `Done when: ${show(brief.stop)}`,
-    brief.pauseWhen && `The agent was to stop if: ${show(brief.pauseWhen)}`,
+  const { acceptance } = record.judged.evidence;
+  const { stop, pauseWhen } = record.brief;
+  return blocks(
+    acceptance && hasResults(acceptance) ? resultsOf(acceptance, record, linkTo, room) : whatWasAsked(record, room),
+    `Done when: ${prose(stop, room)}`,
+    pauseWhen && `The agent was to stop if: ${prose(pauseWhen, room)}`,
   );
-  if (!acceptance?.criteria.some((each) => each.script ?? each.whyNone !== undefined) && !acceptance?.appFailure) {
-    return blocks(
-      "### What was asked",
-      bullets([...brief.criteria, ...brief.items], room.rows, show),
-      !acceptance && brief.criteria.length > 0 && "These criteria were not checked, as `acceptance` is `false`.",
-      stop,
-    );
-  }
+}
+
+function hasResults({ criteria, appFailure }: Acceptance): boolean {
+  return appFailure !== undefined || criteria.some(({ script, whyNone }) => script ?? whyNone !== undefined);
+}
+
+function whatWasAsked({ brief, judged }: Judged, room: Room): string {
+  const isTurnedOff = !judged.evidence.acceptance && brief.criteria.length > 0;
+  return blocks(
+    "### What was asked",
+    bullets([...brief.criteria, ...brief.items], room.rows, (text) => prose(text, room)),
+    isTurnedOff && "These criteria were not checked, as `acceptance` is `false`.",
+  );
+}
+
+function resultsOf(acceptance: Acceptance, record: Judged, linkTo: LinkTo, room: Room): string {
   const { appFailure, browserTests } = acceptance;
   const criteria = acceptance.criteria.slice(0, room.rows);
-  const unrun = isUnderWay(acceptance) && record.judged.verdict.outcome !== "parked" ? "not run yet" : "not run";
-  const rows = criteria.map(({ text, script, whyNone, base: without, head: withChange }, at) => {
-    const none = script || appFailure ? unrun : `**For you to check.** ${show(whyNone ?? "")}`;
-    return [
-      `${at + 1}`,
-      show(text),
-      without ? cellOf(without, false, room) : script ? unrun : "",
-      withChange ? cellOf(withChange, true, room) : none,
-    ];
-  });
-  if (browserTests) rows.push(["", "The browser tests that this change added", "", cellOf(browserTests, true, room)]);
+  const unshown = acceptance.criteria.length - criteria.length;
   // Open: the failures or, with none, the first picture of something that the change mended.
   const failed = criteria.filter((each) => each.head && each.head.result !== "pass");
   const mended = criteria.filter((each) => each.head?.screenshot && each.base?.result === "fail");
   const open = failed.length > 0 ? failed.slice(0, 3) : mended.slice(0, 1);
   return blocks(
     "### Acceptance",
-    table(["", "Criterion, as read", `Base ${code(short(base))}`, `This change ${code(short(head))}`], rows),
-    acceptance.criteria.length > criteria.length &&
-      `…and ${acceptance.criteria.length - criteria.length} more in the log.`,
+    tableOf({ ...acceptance, criteria }, record, room),
+    unshown > 0 && `…and ${unshown} more in the log.`,
     appFailure && details("Why the app did not start", outputOf(appFailure, room), true),
     browserTests?.output && details("From the browser tests' output", outputOf(browserTests, room), true),
     ...criteria.map(
@@ -118,6 +117,24 @@ export function acceptanceSection(record: Judged, linkTo: LinkTo, room: Room): s
         each.script &&
         details(`Evidence for criterion ${at + 1}`, evidenceOf(each, record, linkTo, room), open.includes(each)),
     ),
-    stop,
+  );
+}
+
+function tableOf(acceptance: Acceptance, { judged: { evidence, verdict } }: Judged, room: Room): string {
+  const { criteria, appFailure, browserTests } = acceptance;
+  const unrun = isUnderWay(acceptance) && verdict.outcome !== "parked" ? "not run yet" : "not run";
+  const onBase = ({ base, script }: Criterion): string => {
+    if (base) return cellOf(base, false, room);
+    return script ? unrun : "";
+  };
+  const onHead = ({ head, script, whyNone = "" }: Criterion): string => {
+    if (head) return cellOf(head, true, room);
+    return script || appFailure ? unrun : `**For you to check.** ${prose(whyNone, room)}`;
+  };
+  const rows = criteria.map((each, at) => [`${at + 1}`, prose(each.text, room), onBase(each), onHead(each)]);
+  if (browserTests) rows.push(["", "The browser tests that this change added", "", cellOf(browserTests, true, room)]);
+  return table(
+    ["", "Criterion, as read", `Base ${code(short(evidence.base))}`, `This change ${code(short(evidence.head))}`],
+    rows,
   );
 }

@@ -1,5 +1,4 @@
-import type { Finding, Verdict } from "../task/evidence.ts";
-import { isUnderWay } from "../task/evidence.ts";
+import { type Finding, isUnderWay, type Verdict } from "../task/evidence.ts";
 import { defuse } from "../task/inert.ts";
 import { blocks, bullets, code, codeBlock, details, quotation, words } from "../task/markdown.ts";
 import { markerOf } from "../task/marker.ts";
@@ -33,11 +32,8 @@ export function headlineOf({ outcome, reason }: Verdict): string {
 
 /** A pure rendering of the task and its record, shortened until it fits. */
 export function bodyOf(task: Task, record: Judged, place: Place): string {
-  for (
-    let room = { rows: 40, text: 8000 };
-    ;
-    room = { rows: Math.ceil(room.rows / 2), text: Math.ceil(room.text / 2) }
-  ) {
+  let room: Room = { rows: 40, text: 8000 };
+  for (;;) {
     const body = blocks(
       !place.local && markerOf(task),
       verdictSection(task, record, place, room),
@@ -47,6 +43,7 @@ export function bodyOf(task: Task, record: Judged, place: Place): string {
       footer(task, record, place),
     );
     if (body.length <= LONGEST_BODY) return `${body}\n`;
+    room = { rows: Math.ceil(room.rows / 2), text: Math.ceil(room.text / 2) };
   }
 }
 
@@ -106,7 +103,8 @@ function changeSection({ account, judged: { evidence } }: Judged, room: Room): s
       : account && "The agent gave no account.",
     !evidence.attempt &&
       "A person has pushed to this branch. The verdict is on their commit; earlier evidence is void.",
-    files.length === 0 ? "No file is changed on this branch." : files.length <= 8 ? list : details(count, list),
+    files.length === 0 && "No file is changed on this branch.",
+    files.length > 8 ? details(count, list) : list,
   );
 }
 

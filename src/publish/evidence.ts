@@ -20,10 +20,14 @@ function nameOf({ command, item }: Check): string {
 }
 
 /** Only a failure on the head is bad news, so only that is red. */
+export function failureOf(isHead: boolean): string {
+  return isHead ? "❌ fail" : "fail";
+}
+
 export function resultOf(check: Check, isHead: boolean): string {
   const tally = check.runs > 1 ? `, ${check.passes} of ${check.runs} runs passed` : "";
   if (check.result === "pass") return `${isHead ? "✅ " : ""}pass${tally}`;
-  return `${check.result === "fail" ? `${isHead ? "❌ " : ""}fail` : "⚠️ could not check"} (${check.detail})${tally}`;
+  return `${check.result === "fail" ? failureOf(isHead) : "⚠️ could not check"} (${check.detail})${tally}`;
 }
 
 function countsOf({ counts }: Check): string {
