@@ -1,7 +1,6 @@
 import type { Ledger, StandingFault } from "../task/ledger.ts";
 import { clip } from "../task/words.ts";
-
-export const DAY_MS = 86_400_000;
+import { DAY_MS } from "./time.ts";
 
 /** What one run learnt about the loop's health. It says nothing of steps that it did not try. */
 export type Findings = {
@@ -39,9 +38,7 @@ export function withHealth(ledger: Ledger, { succeeded, failed, provider }: Find
 /** The faults whose step will not come again: its task is gone or at rest, or it never had one. */
 export function orphansOf({ faults, tasks }: Ledger): string[] {
   const unfinished = tasks
-    .filter(({ closed, lease, progress, published, reply }) => {
-      return !closed && (lease || progress.at !== "settled" || !published || reply);
-    })
+    .filter((task) => !task.closed && (task.lease || task.progress.at !== "settled" || !task.published || task.reply))
     .map(({ id }) => id);
   return faults.map(({ step }) => step).filter((step) => !["run", "key", "provider", ...unfinished].includes(step));
 }

@@ -1,7 +1,7 @@
 import type { Ledger } from "../task/ledger.ts";
 import { commentMarker } from "../task/marker.ts";
 import type { Snapshot } from "../task/snapshot.ts";
-import { DAY_MS } from "./faults.ts";
+import { DAY_MS } from "./time.ts";
 
 /** A backlog that was labelled all at once is told over several runs, within GitHub's limits on new content. */
 const MOST_PER_RUN = 10;

@@ -1,6 +1,6 @@
 import { dayOf, type Ledger } from "../task/ledger.ts";
 import type { Task } from "../task/task.ts";
-import { DAY_MS } from "./faults.ts";
+import { DAY_MS } from "./time.ts";
 
 const RUNS_KEPT_MS = 35 * DAY_MS;
 /** As long as GitHub keeps logs and statuses by default. */

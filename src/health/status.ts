@@ -3,10 +3,10 @@ import { dayOf, type Ledger, type RunRecord } from "../task/ledger.ts";
 import { blocks, bullets, code, codeBlock, table, words } from "../task/markdown.ts";
 import { isLeased, type Task } from "../task/task.ts";
 import { clip, dollars, plural } from "../task/words.ts";
-import { DAY_MS } from "./faults.ts";
 import { figuresOf } from "./report/figures.ts";
 import { reportLines } from "./report/lines.ts";
 import { BECAME } from "./report/words.ts";
+import { DAY_MS, timeOf } from "./time.ts";
 
 export const STATUS_TITLE = "nightloop status";
 const MARKER = "<!-- nightloop status ";
@@ -25,10 +25,6 @@ export type Outlook = {
 
 export type Status = { ledger: Ledger; outlook: Outlook | undefined; hasHeartbeat: boolean; now: number };
 
-function timeOf(at: number): string {
-  return `${new Date(at).toISOString().slice(0, 16).replace("T", " ")} UTC`;
-}
-
 function section(title: string, body: string | undefined): string | undefined {
   return body && blocks(`## ${title}`, body);
 }
@@ -38,14 +34,10 @@ function linked(text: string): string {
   return words(text).replace(/(?<= #)\u200b(?=\d)/g, "");
 }
 
-function waitingLine({ pull, progress, conflicts }: Task): string {
-  const state =
-    progress.at !== "settled"
-      ? ""
-      : { ready: "ready for review", draft: "needs your judgement", parked: `parked: ${progress.reason}` }[
-          progress.outcome
-        ];
-  return `#${pull}: ${state}${conflicts ? ", and conflicts with the base" : ""}`;
+function waitingLine({ pull, progress, conflicts }: Task): string | undefined {
+  if (pull === undefined || progress.at !== "settled") return undefined;
+  const states = { ready: "ready for review", draft: "needs your judgement", parked: `parked: ${progress.reason}` };
+  return `#${pull}: ${states[progress.outcome]}${conflicts ? ", and conflicts with the base" : ""}`;
 }
 
 function runningLine({ id, issue, progress, spent, latest }: Task): string {
@@ -98,14 +90,14 @@ function skippedText(skipped: Outlook["skipped"], most: number): string {
 /** All but the figures that every run moves, with at most `most` of anything. */
 function steadyText({ ledger, outlook, hasHeartbeat, now }: Status, most: number): string {
   const open = ledger.tasks.filter((task) => !task.closed);
-  const waiting = open.filter((task) => task.pull !== undefined && task.progress.at === "settled");
+  const waiting = open.flatMap((task) => waitingLine(task) ?? []);
   const running = open.filter((task) => isLeased(task, now) && task.progress.at !== "settled");
   const skipped = outlook?.skipped.filter(({ issue }) => !running.some((task) => task.issue?.number === issue));
   const today = Object.values(ledger.spend[dayOf(now)] ?? {}).reduce((sum, amount) => sum + amount, 0);
   const allowed = outlook ? `, of ${dollars(outlook.dailyDollars)}` : "";
   return blocks(
     section(BROKEN, faultsText(ledger, most)),
-    section("Waiting for you", bullets(waiting, most, waitingLine) || "Nothing."),
+    section("Waiting for you", bullets(waiting, most, (line) => line) || "Nothing."),
     section("Running now", bullets(running, most, runningLine) || "Nothing."),
     section("Goals", outlook && goalsText(outlook, most)),
     section("Next", outlook && nextText(outlook, ledger, most)),

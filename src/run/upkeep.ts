@@ -1,4 +1,5 @@
-import { DAY_MS, orphansOf } from "../health/faults.ts";
+import { orphansOf } from "../health/faults.ts";
+import { DAY_MS } from "../health/time.ts";
 import { explain } from "../task/fault.ts";
 import { Interruption } from "../task/interruption.ts";
 import type { Ledger } from "../task/ledger.ts";

@@ -1,11 +1,11 @@
 import { dayOf, RunResult } from "../../task/ledger.ts";
+import { DAY_MS } from "../time.ts";
 import { type Day, runsOf } from "./days.ts";
 import { type Html, html } from "./html.ts";
 import { BECAME } from "./words.ts";
 
 // Sizes are percentages and there is no viewBox, so that a chart fits any width while its text keeps its size.
 
-const DAY_MS = 86_400_000;
 const MOST_COLUMNS = 62;
 
 /** `tone` is a class in the stylesheet. */

@@ -1,7 +1,8 @@
 import { messageOf } from "../../task/fault.ts";
 import type { Ledger } from "../../task/ledger.ts";
+import { HOUR_MS, timeOf } from "../time.ts";
 import { nextSlot, type Schedule } from "./schedule.ts";
-import { dueAfter, GRACE_HOURS, HOUR_MS, isOverdue, lastSeen } from "./silence.ts";
+import { dueAfter, GRACE_HOURS, isOverdue, lastSeen } from "./silence.ts";
 import type { LoopWorkflow } from "./workflows.ts";
 
 /** One fault may be GitHub's bad minute. */
@@ -39,18 +40,17 @@ export function diagnose(facts: Facts): Diagnosis {
   if (broken) return { problems: [broken, ...faults], note: "" };
 
   const seen = lastSeen(ledger, now);
-  const from = seen !== undefined ? { seen } : addedAt !== undefined ? { added: addedAt } : undefined;
   const schedules = loops.flatMap((loop) => loop.schedules);
-  const due = from && dueAfter(schedules, from);
-  const last = seen === undefined ? "No run has been recorded yet." : `The loop last ran at ${moment(seen)}.`;
+  const due = dueAfter(schedules, seen, addedAt);
+  const last = seen === undefined ? "No run has been recorded yet." : `The loop last ran at ${timeOf(seen)}.`;
   // A commit to the workflow moves `addedAt`, but only a run is a recovery.
   const isUnproved = isAlerting && seen === undefined;
   const isLate = due !== undefined && isOverdue(due, now);
   if (due !== undefined && !isLate && !isUnproved) {
-    const deadline = moment(due + GRACE_HOURS * HOUR_MS);
+    const deadline = timeOf(due + GRACE_HOURS * HOUR_MS);
     return { problems: faults, note: `${last} A run must come by ${deadline}.` };
   }
-  const missed = !isLate ? "" : `A run was due at ${moment(due)}, and none came within ${GRACE_HOURS} hours. `;
+  const missed = !isLate ? "" : `A run was due at ${timeOf(due)}, and none came within ${GRACE_HOURS} hours. `;
   const detail = loops.flatMap(({ path, schedules }) => schedules.map((each) => shown(path, each))).join("\n");
   return { problems: [{ what: missed + last, detail, remedy: REVIVE }, ...faults], note: "" };
 }
@@ -91,7 +91,7 @@ function faultProblems({ runs, faults }: Ledger, now: number): Problem[] {
   if (isFailing && standing.length === 0)
     return [{ what: "The loop's latest runs all ended in a fault.", detail: latest.at(-1)?.why, remedy }];
   return standing.map(({ since, message }) => ({
-    what: `A fault has stood since ${moment(since)}.`,
+    what: `A fault has stood since ${timeOf(since)}.`,
     detail: message,
     remedy,
   }));
@@ -99,8 +99,4 @@ function faultProblems({ runs, faults }: Ledger, now: number): Problem[] {
 
 function shown(path: string, { cron, timezone }: Schedule): string {
   return `${path}: ${cron} (${timezone})`;
-}
-
-function moment(at: number): string {
-  return `${new Date(at).toISOString().slice(0, 16).replace("T", " ")} UTC`;
 }

@@ -1,8 +1,8 @@
 import type { Ledger } from "../../task/ledger.ts";
 import { isLeased } from "../../task/task.ts";
+import { HOUR_MS } from "../time.ts";
 import { nextSlot, type Schedule } from "./schedule.ts";
 
-export const HOUR_MS = 3_600_000;
 /** The longest delay to a scheduled run that GitHub's users report. */
 export const GRACE_HOURS = 12;
 /** GitHub drops slots, and a run drains the queue, so one run stands for the slots that closely follow it. */
@@ -19,9 +19,11 @@ export function lastSeen(ledger: Ledger, now: number): number | undefined {
 /** The first slot that must bring a run: after the last one or, if there has been none, after the workflow's commit. */
 export function dueAfter(
   schedules: readonly Schedule[],
-  from: { seen: number } | { added: number },
+  seenAt: number | undefined,
+  addedAt: number | undefined,
 ): number | undefined {
-  return nextSlot(schedules, "seen" in from ? from.seen + COVERED_HOURS * HOUR_MS : from.added);
+  const from = seenAt === undefined ? addedAt : seenAt + COVERED_HOURS * HOUR_MS;
+  return from === undefined ? undefined : nextSlot(schedules, from);
 }
 
 export function isOverdue(due: number, now: number): boolean {
