@@ -69,7 +69,8 @@ export class Lease {
       hold = reservation.hold;
       return { ...task, lease: task.lease && { ...task.lease, reserved: reservation.dollars } };
     };
-    if (!isCovered()) await this.#inTurn(() => this.#swap(reserving));
+    const refusal = isCovered() ? undefined : await this.#inTurn(() => this.#swap(reserving));
+    if (refusal) throw pushFault(refusal, "the ledger");
     await this.confirm();
     if (hold) throw new Interruption(hold.why);
     return isCovered() ? dollars : reserved();
