@@ -45,8 +45,14 @@ const results = await Promise.all([
     splitting: true,
     chunkNames: "part-[hash]",
   }),
-  // Alone, because it is copied into each sandbox as one file.
-  build({ ...common, entryPoints: { inside: "src/workspace/inside/main.ts" } }),
+  // Alone, because it is copied into each sandbox as one file, and as CommonJS, which Node starts sooner.
+  build({
+    ...common,
+    entryPoints: { inside: "src/workspace/inside/main.ts" },
+    format: "cjs",
+    outExtension: { ".js": ".cjs" },
+    banner: {},
+  }),
 ]);
 
 function licences() {

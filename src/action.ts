@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setFailed, setOutput, summary, warning } from "@actions/core";
-import type { Host } from "./run/loop.ts";
+import type { Host } from "./run/footprint.ts";
 import { beforeRun, lookAhead, run } from "./run/run.ts";
 import { badInput, inputOf, readSettings } from "./run/settings.ts";
 import { nightLines, nightSummary, planLines, planSummary } from "./run/summary.ts";

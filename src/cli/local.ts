@@ -3,7 +3,7 @@ import { readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { parseContract } from "../contract/parse.ts";
 import { CONTRACT_PATHS, type Contract } from "../contract/schema.ts";
-import type { Host } from "../run/loop.ts";
+import type { Host } from "../run/footprint.ts";
 import { readSettings } from "../run/settings.ts";
 import { BadInput, messageOf } from "../task/fault.ts";
 

@@ -1,7 +1,8 @@
 import { type Figures, figuresOf } from "../health/report/figures.ts";
 import { explain, Fault } from "../task/fault.ts";
 import { EMPTY_LEDGER, type Ledger } from "../task/ledger.ts";
-import { type Host, type Loop, withLoop } from "./loop.ts";
+import type { Host } from "./footprint.ts";
+import { type Loop, withLoop } from "./loop.ts";
 import { observe } from "./observe.ts";
 
 export type Report = Figures & { warnings: string[] };

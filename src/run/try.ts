@@ -12,8 +12,8 @@ import { clip } from "../task/words.ts";
 import { listItems } from "../workspace/items.ts";
 import { advance } from "./advance.ts";
 import { briefOfBatch } from "./brief.ts";
+import { type Host, withFootprint } from "./footprint.ts";
 import type { Keeper } from "./keeper.ts";
-import { type Host, withFootprint } from "./loop.ts";
 import { Workshop } from "./workshop.ts";
 
 export type Tried = {

@@ -5,7 +5,8 @@ import { findLoops } from "../health/watch/workflows.ts";
 import { explain } from "../task/fault.ts";
 import { EMPTY_LEDGER } from "../task/ledger.ts";
 import { blocks, words } from "../task/markdown.ts";
-import { type Host, withLoop } from "./loop.ts";
+import type { Host } from "./footprint.ts";
+import { withLoop } from "./loop.ts";
 
 /** `text` is for the log, and `summary` is Markdown. */
 export type Watch = { healthy: boolean; text: string; summary: string };

@@ -4,8 +4,8 @@ import type { Sandbox } from "../sandbox/types.ts";
 import { openScanner, type Scanner } from "../secrets/scanner.ts";
 import type { Log } from "../task/log.ts";
 import { Workspace } from "../workspace/workspace.ts";
+import type { Footprint } from "./footprint.ts";
 import { TaskLog } from "./log.ts";
-import type { Footprint } from "./loop.ts";
 import { abandonedScratch } from "./scratch.ts";
 
 /** The costly things that only a run with work needs. They last from task to task while the contract stays the same. */

@@ -1,8 +1,9 @@
 import type { Sha } from "./task.ts";
 
 export function plural(count: number, noun: string, many = `${noun}s`): string {
-  // Loading the locale takes 20 ms, and a small number has no use for it.
-  return `${count < 1000 ? count : count.toLocaleString("en")} ${count === 1 ? noun : many}`;
+  // Not toLocaleString, which takes 20 ms to load.
+  const grouped = String(count).replace(/(?<=^\d+)(?=(\d{3})+(?!\d))/g, ",");
+  return `${grouped} ${count === 1 ? noun : many}`;
 }
 
 export function short(sha: Sha): string {

@@ -60,7 +60,7 @@ export async function openBooth(site: Site, view: View, mounts: readonly Mount[]
 export async function runJob<T>(site: Site, { standby, folder }: Booth, order: Order<T>): Promise<Ran<T>> {
   const [input, out] = [join(folder, "in"), join(folder, "out")];
   try {
-    program ??= readFileSync(new URL("./inside.js", import.meta.url));
+    program ??= readFileSync(new URL(`./${PROGRAM}`, import.meta.url));
     for (const [name, content] of Object.entries({ [PROGRAM]: program, ...order.inputs }))
       if (content !== undefined) writeOpenFile(join(input, name), content, 0o755);
     const ways = await openWaysOut(site, input, order.proxy, order.services ? site.contract.sandbox.ports : []);

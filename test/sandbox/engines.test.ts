@@ -1,11 +1,13 @@
 import { symlinkSync } from "node:fs";
+import { connect, createServer, type Socket } from "node:net";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { pipeline } from "node:stream";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { bubblewrapFault } from "../../src/sandbox/bubblewrap/refusal.ts";
 import { which } from "../../src/sandbox/paths.ts";
 import { explain, Fault } from "../../src/task/fault.ts";
 import { has, run } from "../rig/tools.ts";
-import { heldBy, open, started, temporary } from "./support.ts";
+import { engineSocket, heldBy, open, started, temporary } from "./support.ts";
 
 /** A runner with only these programs, whose Docker socket is not there. */
 function runnerWith(...programs: string[]) {
@@ -53,15 +55,36 @@ describe.skipIf(!has("docker"))("Docker's own failures", () => {
     );
   });
 
-  test("losing the client mid-command is a fault, and the container still goes", async () => {
-    const { sandbox, view } = await open({ engine: "docker" });
+  test("an engine that is not on a unix socket is refused", async () => {
+    const env = { ...process.env, DOCKER_HOST: "tcp://127.0.0.1:1" };
+    expect(await faultOf(open({ engine: "docker", env }))).toContain("tcp://127.0.0.1:1 is not a unix socket");
+  });
+
+  test("losing the engine mid-command is a fault, and the container still goes", async () => {
+    const socket = join(temporary("/tmp/nl-engine-"), "docker.sock");
+    const connections: Socket[] = [];
+    const server = createServer({ allowHalfOpen: true }, (client) => {
+      connections.push(client);
+      pipeline(client, connect({ path: engineSocket(), allowHalfOpen: true }), client, () => {});
+    }).listen(socket);
+    onTestFinished(() => void server.close());
+    const { sandbox, view } = await open({
+      engine: "docker",
+      env: { ...process.env, DOCKER_HOST: `unix://${socket}` },
+    });
     const { result } = await started(view, "echo; sleep 600");
-    const fault = faultOf(result);
-    const [name] = (await heldBy(process.pid)).containers;
-    const { stdout } = await run("sh", ["-c", `grep -la -e '--nam[e]=${name}' /proc/[0-9]*/cmdline; true`]);
-    process.kill(Number(stdout.split("/")[2]), "SIGKILL");
-    expect(await fault).toContain("Docker lost a container");
+    expect((await heldBy(process.pid)).containers).toHaveLength(1);
+    for (const connection of connections) connection.destroy();
+    expect(await faultOf(result)).toContain("Docker lost a container");
     await sandbox.close();
     expect((await heldBy(process.pid)).containers).toEqual([]);
+  });
+
+  test("a sandbox that died while it waited is replaced", async () => {
+    const { view } = await open({ engine: "docker" });
+    const standby = await view.standBy([]);
+    await run("docker", ["kill", ...(await heldBy(process.pid)).containers]);
+    const exit = await standby.run({ argv: ["sh", "-c", "exit 3"], env: {}, timeoutMs: 60_000, onOutput() {} });
+    expect(exit).toEqual({ kind: "exited", code: 3 });
   });
 });

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { commandLines, MIB, onEachEngine, open, outputOf, sh, started } from "./support.ts";
 
@@ -9,6 +10,14 @@ onEachEngine("limits", (engine) => {
     const { exit } = await sh(view, `trap '' TERM INT; sleep 600; : ${name}`, { timeoutMs: 200 });
     expect(exit).toEqual({ kind: "timed-out" });
     expect(await commandLines()).not.toContain(name);
+  });
+
+  test("a command's time runs from its own start, however long its sandbox waited", async () => {
+    const { view } = await open({ engine });
+    const standby = await view.standBy([]);
+    await sleep(2500);
+    const exit = await standby.run({ argv: ["true"], env: {}, timeoutMs: 2000, onOutput() {} });
+    expect(exit).toEqual({ kind: "exited", code: 0 });
   });
 
   test("an abort ends it before, while and after it starts", async () => {

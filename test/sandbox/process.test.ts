@@ -8,7 +8,7 @@ import { build } from "esbuild";
 import { expect, onTestFinished, test } from "vitest";
 import { openSandbox } from "../../src/sandbox/open.ts";
 import { run } from "../rig/tools.ts";
-import { commandLines, heldBy, onEachEngine, temporary } from "./support.ts";
+import { commandLines, engineSocket, heldBy, onEachEngine, temporary } from "./support.ts";
 
 /** The bundled program, and a Node to run it, in a folder that any user can read. */
 async function install() {
@@ -31,8 +31,7 @@ function ordinaryUser() {
   const [uid = 0, gid = 0] = [process.getuid?.(), process.getgid?.()];
   if (uid !== 0) return { uid, gid };
   // The socket's group is the way in to the engine.
-  const socket = process.env.DOCKER_HOST?.replace("unix://", "") ?? "/var/run/docker.sock";
-  return { uid: 4321, gid: statSync(socket, { throwIfNoEntry: false })?.gid ?? 4321 };
+  return { uid: 4321, gid: statSync(engineSocket(), { throwIfNoEntry: false })?.gid ?? 4321 };
 }
 
 onEachEngine("a whole process", (engine) => {

@@ -76,6 +76,10 @@ export async function commandLines() {
   return (await run("sh", ["-c", "cat /proc/[0-9]*/cmdline 2>/dev/null; true"], { maxBuffer: 64 * MIB })).stdout;
 }
 
+export function engineSocket() {
+  return process.env.DOCKER_HOST?.replace("unix://", "") ?? "/var/run/docker.sock";
+}
+
 /** The containers and volumes that a process owns. */
 export async function heldBy(pid: number | undefined) {
   const list = async (args: string[], field: string) => {

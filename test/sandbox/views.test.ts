@@ -52,11 +52,13 @@ onEachEngine("views", (engine) => {
     expect((await result).exit).toEqual({ kind: "exited", code: 0 });
   });
 
-  test("closing ends what runs and leaves only frozen layers", async () => {
+  test("closing ends what runs or waits, and leaves only frozen layers", async () => {
     const { sandbox, view, scratch, warnings } = await open({ engine });
     const layer = await view.freeze(join(scratch, "layer"));
     const { result } = await started(await sandbox.view(layer), "mkdir -p a/b; chmod 0 a/b a; echo; sleep 600");
+    const idle = await (await sandbox.view(layer)).standBy([]);
     await sandbox.close();
+    expect(await idle.run({ argv: ["true"], env: {}, timeoutMs: 60_000, onOutput() {} })).toEqual({ kind: "aborted" });
     expect((await result).exit).toEqual({ kind: "aborted" });
     expect([readdirSync(scratch), warnings]).toEqual([["layer"], []]);
     if (engine === "docker") expect(await heldBy(process.pid)).toEqual({ containers: [], volumes: [] });

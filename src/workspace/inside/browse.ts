@@ -18,7 +18,7 @@ export function findBrowser(): string | undefined {
 async function openPage(url: string | undefined): Promise<Page> {
   const executablePath = findBrowser();
   if (!executablePath) throw new Error(`None of ${NAMES.join(", ")} is on PATH.`);
-  const { chromium }: typeof import("playwright-core") = createRequire(import.meta.url)(`${BROWSER}/index.js`);
+  const { chromium }: typeof import("playwright-core") = createRequire(`${BROWSER}/`)("./index.js");
   const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--no-zygote"] });
   return (await browser.newContext({ baseURL: url, ignoreHTTPSErrors: true })).newPage();
 }

@@ -1,11 +1,12 @@
 import { accessSync, constants, existsSync, lstatSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import type { Withheld } from "../../task/evidence.ts";
 import { MOST_CHANGE_BYTES, MOST_CHANGED_FILES } from "../../task/limits.ts";
-import { type Edit, findEdits } from "./edits.ts";
+import { type Edit, findEdits, readBaseline } from "./edits.ts";
 import { type Git, onDisk, raw, readable } from "./git.ts";
-import { type Baseline, CAPTURE, type Capture, CONVERSATION, OBJECTS, OUT } from "./protocol.ts";
+import { CAPTURE, type Capture, CONVERSATION, OBJECTS, OUT } from "./protocol.ts";
 
-export function capture(baseline: Baseline): void {
+export function capture(): void {
+  const baseline = readBaseline();
   const { git, edits } = findEdits(baseline);
   const withheld: Withheld[] = [];
   const inLfs = lfsPaths(git, edits);

@@ -4,7 +4,7 @@ import { scopeRule } from "../../contract/scope.ts";
 import { REPO } from "../../sandbox/types.ts";
 import { MOST_CHANGE_BYTES } from "../../task/limits.ts";
 import { fields, freshGit, type Git, gitWith, laidCommit, onDisk, raw, readable } from "./git.ts";
-import type { Baseline, Rewrites } from "./protocol.ts";
+import { BASELINE, type Baseline, IN, type Rewrites } from "./protocol.ts";
 
 /** No `stats` means the path is gone. */
 export type Edit = { path: string; stats: Stats | undefined; isNew: boolean; isSubmodule: boolean };
@@ -104,6 +104,10 @@ export function survey(since: number): Rewrites {
       ...changedSubmodules(tracked),
     ].map(([path, digest]) => [readable(path), digest]),
   };
+}
+
+export function readBaseline(): Baseline {
+  return JSON.parse(readFileSync(`${IN}/${BASELINE}`, "utf8"));
 }
 
 /** How the work tree differs from the baseline, whatever was committed, staged or left lying, less the rewrites. */

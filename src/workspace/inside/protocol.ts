@@ -17,7 +17,7 @@ export const PROXY_PORT = 29417;
 export const STARTED = "\x02";
 
 /** Names of files in IN and OUT. */
-export const PROGRAM = "inside.mjs";
+export const PROGRAM = "inside.cjs";
 export const OBJECTS = "objects.pack";
 export const PATCH = "work.patch";
 export const BASELINE = "baseline.json";
