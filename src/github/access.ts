@@ -17,13 +17,6 @@ const OBSTACLES: Record<string, string> = {
   branch_name_pattern: "does not allow their names",
 };
 
-export function branchFault(): Fault {
-  const name = BRANCH_PREFIX.slice(0, -1);
-  return new Fault(`A branch named ${name} exists, so git cannot make branches under ${BRANCH_PREFIX}.`, {
-    remedy: `Rename or delete the branch ${name}.`,
-  });
-}
-
 /** A pattern that cannot be read here is left for the push to judge. */
 function allowsName(branch: string, { operator, pattern = "", negate = false }: NamePattern = {}): boolean {
   if (operator === "starts_with") return branch.startsWith(pattern) !== negate;

@@ -1,7 +1,7 @@
 import { CONTRACT_PATHS } from "../contract/schema.ts";
 import { Fault } from "../task/fault.ts";
 import type { Issue, Pull, Snapshot } from "../task/snapshot.ts";
-import { BRANCH_PREFIX, PULL_LABEL, type Sha, STATUS_LABEL } from "../task/task.ts";
+import { BRANCH_FOLDER, BRANCH_PREFIX, PULL_LABEL, type Sha, STATUS_LABEL } from "../task/task.ts";
 import type { Client } from "./client.ts";
 import { ISSUE_FIELDS, type IssueNode, readIssue } from "./issues.ts";
 import {
@@ -61,7 +61,7 @@ function refField(branch: string): string {
 function fieldsFor(question: Asked): string {
   return [
     "defaultBranchRef { name target { oid } }",
-    `inTheWay: ${refField(BRANCH_PREFIX.slice(0, -1))}`,
+    `inTheWay: ${refField(BRANCH_FOLDER)}`,
     ...CONTRACT_PATHS.map(
       (path, at) => `contract${at}: object(expression: "HEAD:${path}") { ... on Blob { oid text isTruncated } }`,
     ),

@@ -1,8 +1,8 @@
-import { branchFault } from "../github/access.ts";
 import { type Step, subjectOf } from "../plan/steps.ts";
 import { messageOf } from "../task/fault.ts";
 import type { Interruption } from "../task/interruption.ts";
 import type { Ledger } from "../task/ledger.ts";
+import { branchFault } from "../task/task.ts";
 import { obeyCommand } from "./command.ts";
 import type { Loop } from "./loop.ts";
 import { type Observation, observe } from "./observe.ts";

@@ -1,8 +1,8 @@
 import { checkBase } from "../attempt/base.ts";
-import { branchFault } from "../github/access.ts";
 import { explain, Fault } from "../task/fault.ts";
 import { Interruption } from "../task/interruption.ts";
 import { spellings } from "../task/spellings.ts";
+import { branchFault } from "../task/task.ts";
 import { plural } from "../task/words.ts";
 import { listItems } from "../workspace/items.ts";
 import { changeLedger } from "./change-ledger.ts";

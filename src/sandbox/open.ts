@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import { mkdir, mkdtemp } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { Background } from "./background.ts";
@@ -19,7 +19,6 @@ export async function openSandbox(given: SandboxOptions): Promise<Sandbox> {
   const describing = describeSandbox(options, folder);
   try {
     const [driver, description] = await Promise.all([choosing, describing]);
-    await mkdir(join(folder, "exchanges"));
     const sandbox = assemble(driver, description, folder, options.warn);
     // Whether bubblewrap may run shows only when it does, and trying costs milliseconds.
     if (driver.engine === "bubblewrap") await tryOut(sandbox);
@@ -47,14 +46,12 @@ function assemble(driver: Driver, description: Description, folder: string, warn
     driver,
     description,
     folder,
-    exchanges: join(folder, "exchanges"),
-    onEnd(view: View, clearing: Promise<unknown>): void {
+    onEnd(view: View, files: string, released: Promise<unknown>): void {
       views.delete(view);
       // What this leaves goes with the whole folder at the end, or is warned of then.
-      background.add(clearing);
+      background.add(released.then(() => (closing ? undefined : deleteTree(files))));
     },
   };
-  let exchanged = 0;
   let closing: Promise<void> | undefined;
 
   async function remove(path: string): Promise<void> {
@@ -86,12 +83,8 @@ function assemble(driver: Driver, description: Description, folder: string, warn
       return view;
     },
     whereIs: description.whereIs,
-    exchange: async (): Promise<string> => makeUserFolder(join(site.exchanges, String(exchanged++)), description.user),
-    remove(path: string): Promise<void> {
-      const removal = remove(path);
-      background.add(removal);
-      return removal;
-    },
+    exchange: async (): Promise<string> => makeUserFolder(join(folder, randomUUID()), description.user),
+    remove,
     close(): Promise<void> {
       closing ??= close();
       return closing;

@@ -58,6 +58,8 @@ export interface Standby {
 export interface View {
   /** Starts a new sandbox, which may be done before its command is known. It ends with the view if none comes. */
   standBy(mounts: readonly Mount[]): Promise<Standby>;
+  /** As the sandbox's own `exchange`, but deleted with the view. */
+  exchange(): string;
   /** Ends the view and keeps its files as a layer, moving them to `destination`, which must not exist yet. */
   freeze(destination: string): Promise<Layer>;
   /** Never throws: what cannot be deleted is a warning. */

@@ -23,13 +23,13 @@ export function makeUserFolder(folder: string, user: User): string {
 }
 
 /**
- * Lets a stand-in use a mount that root made. What is meant to be shared changes owner. Anything else is not ours to
+ * Lets a stand-in use a mount that root made. What is writable, or in our `own` folder, changes owner. Anything else is not ours to
  * change, so it is copied to `spare` if its mode shuts others out.
  */
-export async function admit(mount: Mount, user: User, places: { exchanges?: string; spare: string }): Promise<Mount> {
+export async function admit(mount: Mount, user: User, places: { own?: string; spare: string }): Promise<Mount> {
   if (!user.standIn) return mount;
-  const exchanged = places.exchanges !== undefined && isWithin(mount.source, places.exchanges);
-  if (mount.writable || exchanged) {
+  const isOwn = places.own !== undefined && isWithin(mount.source, places.own);
+  if (mount.writable || isOwn) {
     await handOver(mount.source, user);
     return mount;
   }

@@ -7,20 +7,18 @@ import { Background } from "./background.ts";
 import type { Description } from "./describe/description.ts";
 import { type Box, type Driver, type Files, runOut } from "./driver.ts";
 import { layOut } from "./files.ts";
-import { deleteTree } from "./host.ts";
 import { launchScript } from "./launcher.ts";
 import { watchDisk } from "./limits.ts";
 import { type Ending, supervise } from "./supervise.ts";
 import type { Command, Exit, Layer, Mount, Standby, View } from "./types.ts";
-import { admit } from "./user.ts";
+import { admit, makeUserFolder } from "./user.ts";
 
 export type Site = {
   driver: Driver;
   description: Description;
   folder: string;
-  exchanges: string;
-  /** Takes the clearing up of a view that has ended, which nobody needs to wait for. */
-  onEnd: (view: View, clearing: Promise<unknown>) => void;
+  /** Deletes an ended view's folder once the engine has released it. Nobody needs to wait for that. */
+  onEnd: (view: View, folder: string, released: Promise<unknown>) => void;
 };
 
 type Started = { box: Box; files: Files; mounts: Mount[] };
@@ -96,7 +94,7 @@ export async function openView(site: Site, layer: Layer): Promise<View> {
         remedy: "Check that nothing else clears nightloop's folders while it runs, then run again.",
       });
     }
-    const places = { exchanges: site.exchanges, spare: join(folder, randomUUID()) };
+    const places = { own: site.folder, spare: join(folder, randomUUID()) };
     return admit({ ...mount, source }, description.user, places);
   }
 
@@ -109,6 +107,7 @@ export async function openView(site: Site, layer: Layer): Promise<View> {
 
   const view: View = {
     standBy,
+    exchange: (): string => makeUserFolder(join(folder, randomUUID()), description.user),
     async freeze(destination: string): Promise<Layer> {
       if (ended.signal.aborted) throw new Error("A view that has ended cannot be frozen.");
       const files = await finish();
@@ -118,7 +117,7 @@ export async function openView(site: Site, layer: Layer): Promise<View> {
         await mkdir(dirname(destination), { recursive: true });
         await rename(files.folder, destination);
       } finally {
-        site.onEnd(view, deleteTree(folder));
+        site.onEnd(view, folder, Promise.resolve());
       }
       return [resolve(destination), ...(files.overlay?.layer ?? [])];
     },
@@ -127,7 +126,8 @@ export async function openView(site: Site, layer: Layer): Promise<View> {
       const finished = finish();
       site.onEnd(
         view,
-        finished.then(() => driver.release(first)).then(() => deleteTree(folder)),
+        folder,
+        finished.then(() => driver.release(first)),
       );
       await finished;
     },

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
+import { Fault } from "./fault.ts";
 
 export const Sha = z.string().regex(/^[0-9a-f]{40}$/);
 export type Sha = string;
@@ -111,11 +112,19 @@ export const Task = z.object({
 });
 export type Task = z.infer<typeof Task>;
 
-export const BRANCH_PREFIX = "nightloop/";
+/** A branch of this name would leave git no room for those beneath it. */
+export const BRANCH_FOLDER = "nightloop";
+export const BRANCH_PREFIX = `${BRANCH_FOLDER}/`;
 /** On every PR of ours, so that one query finds them. */
 export const PULL_LABEL = "nightloop";
 
 export const STATUS_LABEL = "nightloop:status";
+
+export function branchFault(): Fault {
+  return new Fault(`A branch named ${BRANCH_FOLDER} exists, so git cannot make branches under ${BRANCH_PREFIX}.`, {
+    remedy: `Rename or delete the branch ${BRANCH_FOLDER}.`,
+  });
+}
 
 export function branchOf(task: Pick<Task, "id">): string {
   return BRANCH_PREFIX + task.id;

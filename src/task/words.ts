@@ -1,9 +1,12 @@
 import type { Sha } from "./task.ts";
 
+/** With commas between the thousands. Not toLocaleString, which takes 20 ms to load. */
+export function grouped(count: number): string {
+  return String(count).replace(/(?<=^\d+)(?=(\d{3})+(?!\d))/g, ",");
+}
+
 export function plural(count: number, noun: string, many = `${noun}s`): string {
-  // Not toLocaleString, which takes 20 ms to load.
-  const grouped = String(count).replace(/(?<=^\d+)(?=(\d{3})+(?!\d))/g, ",");
-  return `${grouped} ${count === 1 ? noun : many}`;
+  return `${grouped(count)} ${count === 1 ? noun : many}`;
 }
 
 export function short(sha: Sha): string {

@@ -8,7 +8,7 @@ import { baselineOf } from "./baseline.ts";
 import { type Captured, type Conversation, openParcel, type Parcel, readParcel } from "./capture.ts";
 import { overPrepared } from "./footing.ts";
 import { BASELINE, OBJECTS, PATCH } from "./inside/protocol.ts";
-import { describeExit, openBooth, runJob, succeeded } from "./job.ts";
+import { type Booth, describeExit, openBooth, runJob, succeeded } from "./job.ts";
 import { type Hired, INSTALLED, runTurn, type Stage, type Turn, type TurnOrder } from "./turn.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -52,7 +52,7 @@ export async function openBench(workspace: Workspace, order: BenchOrder): Promis
   const patch = order.patch?.length ? order.patch : undefined;
   /** What the view needs before an agent may see it, which the first turn does. */
   let opening: Pick<Stage, "booth" | "job" | "inputs"> | undefined = {
-    booth: await openBooth(site, view, mounts),
+    booth: await openBooth(view, mounts),
     job: {
       lay: footing.lay,
       patch: patch !== undefined,
@@ -66,11 +66,13 @@ export async function openBench(workspace: Workspace, order: BenchOrder): Promis
   const mayAddDependencies = paths.some((path) => isManifest(path) && !isFixture(path) && !whyNot(path));
   const hosts = [...site.contract.sandbox.network, ...(mayAddDependencies ? prepared.hosts : [])];
   const rootFiles = [...new Set(paths.map((path) => path.split("/", 1)[0] ?? path))];
+  // This view lasts too long for what each job left to wait for its end.
+  const clear = ({ folder }: Booth): Promise<void> => site.sandbox.remove(folder);
   let baseline = "";
   let parcel: Parcel | undefined;
 
   async function turn(turnOrder: TurnOrder): Promise<Turn> {
-    const { booth, job, inputs } = opening ?? { booth: await openBooth(site, view, mounts), job: {}, inputs: {} };
+    const { booth, job, inputs } = opening ?? { booth: await openBooth(view, mounts), job: {}, inputs: {} };
     opening = undefined;
     parcel = undefined;
     baseline = JSON.stringify(baselineOf(parent, scope, [prepared.rewrites, ...(turnOrder.rewrites ?? [])]));
@@ -82,7 +84,7 @@ export async function openBench(workspace: Workspace, order: BenchOrder): Promis
       job: { ...job, capture: scope.patterns.length > 0 ? { conversations } : undefined },
       inputs: { ...inputs, [BASELINE]: baseline },
     };
-    const ended = await runTurn(site, stage, hired, turnOrder);
+    const ended = await runTurn(site, stage, hired, turnOrder).finally(() => clear(booth));
     parcel = ended.parcel;
     return ended;
   }
@@ -90,13 +92,14 @@ export async function openBench(workspace: Workspace, order: BenchOrder): Promis
   async function capture(): Promise<Captured> {
     // A turn that ended by itself has captured its own work, which saves a sandbox.
     if (parcel) return openParcel(site, parent, parcel);
-    const ran = await runJob(site, await openBooth(site, view), {
+    const booth = await openBooth(view);
+    const ran = await runJob(site, booth, {
       job: { capture: { conversations } },
       inputs: { [BASELINE]: baseline },
       timeoutMs: CAPTURE_TIMEOUT_MS,
       signal: new AbortController().signal,
       collect: readParcel,
-    });
+    }).finally(() => clear(booth));
     if (succeeded(ran.exit) && ran.collected) return openParcel(site, parent, ran.collected);
     return { kind: "failed", why: `${describeExit(ran.exit, CAPTURE_TIMEOUT_MS)}: ${tail(ran.output.trim(), 500)}` };
   }

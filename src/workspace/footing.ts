@@ -58,7 +58,7 @@ async function setUp(
 ): Promise<Footing | { failedSetup: Ran<unknown> }> {
   const view = await site.sandbox.view(footing.layer);
   try {
-    const ran = await runJob(site, await openBooth(site, view), {
+    const ran = await runJob(site, await openBooth(view), {
       job: { lay: footing.lay, run: { command: setup, env: {} } },
       inputs: { [OBJECTS]: footing.pack },
       proxy: { hosts: [...prepared.hosts, ...site.contract.sandbox.network] },

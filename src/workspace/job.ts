@@ -27,7 +27,7 @@ export type Order<T> = {
   /** Absent: output goes to the full log. */
   onLine?: OnLine;
   onStart?: (live: { out: string; proxy: HostProxy | undefined; began: () => boolean }) => void;
-  /** Reads what is wanted from OUT, before it is deleted. */
+  /** Reads what is wanted from OUT. */
   collect: (out: string) => Promise<T>;
 };
 
@@ -42,13 +42,13 @@ export type Ran<T> = {
   collected: T;
 };
 
-/** A new sandbox that waits for its one job, and the folder that holds its IN and OUT. */
+/** A new sandbox that waits for its one job, and the folder that holds its IN and OUT until the view ends. */
 export type Booth = { standby: Standby; folder: string };
 
 let program: Buffer | undefined;
 
-export async function openBooth(site: Site, view: View, mounts: readonly Mount[] = []): Promise<Booth> {
-  const folder = await site.sandbox.exchange();
+export async function openBooth(view: View, mounts: readonly Mount[] = []): Promise<Booth> {
+  const folder = view.exchange();
   const own = [
     { source: join(folder, "in"), target: IN },
     { source: join(folder, "out"), target: OUT, writable: true },
@@ -59,36 +59,32 @@ export async function openBooth(site: Site, view: View, mounts: readonly Mount[]
 
 export async function runJob<T>(site: Site, { standby, folder }: Booth, order: Order<T>): Promise<Ran<T>> {
   const [input, out] = [join(folder, "in"), join(folder, "out")];
-  try {
-    program ??= readFileSync(new URL(`./${PROGRAM}`, import.meta.url));
-    for (const [name, content] of Object.entries({ [PROGRAM]: program, ...order.inputs }))
-      if (content !== undefined) writeOpenFile(join(input, name), content, 0o755);
-    const ways = await openWaysOut(site, input, order.proxy, order.services ? site.contract.sandbox.ports : []);
-    const transcript = new Transcript(order.onLine ?? ((line: string): void => site.log.detail(line)));
-    order.onStart?.({ out, proxy: ways.proxy, began: () => transcript.began });
-    const started = performance.now();
-    const exit = await standby
-      .run({
-        argv: [`${TOOLS}/node`, `${IN}/${PROGRAM}`],
-        // Node takes longer to load these than to start, and with no way out there is nothing to trust.
-        env: ways.bridges.length > 0 ? {} : { NODE_EXTRA_CA_CERTS: "" },
-        path: [IN],
-        stdin: JSON.stringify(completed(site, order, ways)),
-        timeoutMs: order.timeoutMs,
-        signal: order.signal ?? site.signal,
-        onOutput: (text, stream) => transcript.write(text, stream),
-      })
-      .finally(ways.close);
-    const seconds = (performance.now() - started) / 1000;
-    transcript.end();
-    if (!order.signal) site.signal.throwIfAborted();
-    if (exit.kind === "exited") await requireSoundExit(site, transcript);
-    const { began, output } = transcript;
-    const hosts = ways.proxy?.hosts() ?? { used: [], refused: [] };
-    return { exit, began, output, seconds, hosts, collected: await order.collect(out) };
-  } finally {
-    void site.sandbox.remove(folder);
-  }
+  program ??= readFileSync(new URL(`./${PROGRAM}`, import.meta.url));
+  for (const [name, content] of Object.entries({ [PROGRAM]: program, ...order.inputs }))
+    if (content !== undefined) writeOpenFile(join(input, name), content, 0o755);
+  const ways = await openWaysOut(site, input, order.proxy, order.services ? site.contract.sandbox.ports : []);
+  const transcript = new Transcript(order.onLine ?? ((line: string): void => site.log.detail(line)));
+  order.onStart?.({ out, proxy: ways.proxy, began: () => transcript.began });
+  const started = performance.now();
+  const exit = await standby
+    .run({
+      argv: [`${TOOLS}/node`, `${IN}/${PROGRAM}`],
+      // Node takes longer to load these than to start, and with no way out there is nothing to trust.
+      env: ways.bridges.length > 0 ? {} : { NODE_EXTRA_CA_CERTS: "" },
+      path: [IN],
+      stdin: JSON.stringify(completed(site, order, ways)),
+      timeoutMs: order.timeoutMs,
+      signal: order.signal ?? site.signal,
+      onOutput: (text, stream) => transcript.write(text, stream),
+    })
+    .finally(ways.close);
+  const seconds = (performance.now() - started) / 1000;
+  transcript.end();
+  if (!order.signal) site.signal.throwIfAborted();
+  if (exit.kind === "exited") await requireSoundExit(site, transcript);
+  const { began, output } = transcript;
+  const hosts = ways.proxy?.hosts() ?? { used: [], refused: [] };
+  return { exit, began, output, seconds, hosts, collected: await order.collect(out) };
 }
 
 /** The job with what the contract and its ways out add to it. */

@@ -65,7 +65,7 @@ async function build(site: Site, base: Sha, key: string): Promise<Cached> {
   const objects = await objectsOf(site.repository, base);
   const [view, pack] = await Promise.all([site.sandbox.view([]), packOf(site.repository, objects)]);
   try {
-    const ran = await runJob(site, await openBooth(site, view), {
+    const ran = await runJob(site, await openBooth(view), {
       job: {
         lay: { commit: base },
         settle: true,

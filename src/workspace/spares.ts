@@ -37,6 +37,6 @@ export class Spares {
 
   async #open(layer: Layer, mounts: readonly Mount[]): Promise<Clean> {
     const view = await this.#site.sandbox.view(layer);
-    return { view, booth: await openBooth(this.#site, view, mounts) };
+    return { view, booth: await openBooth(view, mounts) };
   }
 }

@@ -1,4 +1,4 @@
-import { plural } from "../../task/words.ts";
+import { grouped, plural } from "../../task/words.ts";
 import type { Runs } from "./days.ts";
 import type { Times } from "./times.ts";
 import { BECAME, listed, span } from "./words.ts";
@@ -28,7 +28,7 @@ export function bottleneckOf({ total, byResult }: Runs, times: Times): Bottlenec
   const cause = (limit: Limit, result: keyof typeof BECAME): Cause => ({
     limit,
     runs: byResult[result],
-    evidence: `${byResult[result].toLocaleString("en")} ${BECAME[result]}`,
+    evidence: `${grouped(byResult[result])} ${BECAME[result]}`,
   });
   const stops = [
     cause("faults", "fault"),

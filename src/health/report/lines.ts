@@ -1,5 +1,5 @@
 import { RunResult } from "../../task/ledger.ts";
-import { dollars, plural } from "../../task/words.ts";
+import { dollars, grouped, plural } from "../../task/words.ts";
 import type { Runs } from "./days.ts";
 import type { Figures } from "./figures.ts";
 import type { ByReason, Pulls } from "./pulls.ts";
@@ -26,7 +26,7 @@ export function reportLines({ bottleneck, runs, pulls, seconds, dollars: spend }
 function runsLine({ total, idle, byResult }: Runs): string {
   const parts = RunResult.options
     .filter((result) => byResult[result] > 0)
-    .map((result) => `${byResult[result].toLocaleString("en")} ${BECAME[result]}`);
+    .map((result) => `${grouped(byResult[result])} ${BECAME[result]}`);
   return `${plural(total, "run")}: ${listed(parts)}. ${percent(idle, total)} were idle and never started an agent.`;
 }
 

@@ -1,5 +1,5 @@
 import { RunResult } from "../../task/ledger.ts";
-import { dollars } from "../../task/words.ts";
+import { dollars, grouped } from "../../task/words.ts";
 import { type Bar, bars, runsByDay } from "./charts.ts";
 import type { Figures } from "./figures.ts";
 import { type Html, html } from "./html.ts";
@@ -19,9 +19,9 @@ export function reportPage(figures: Figures, { repository, webUrl, warnings }: A
     ...figures.faults.map(({ since, message }) => `Since ${since.slice(0, 10)}: ${message}`),
   ];
   const tiles = [
-    ["Runs", runs.total.toLocaleString("en")],
+    ["Runs", grouped(runs.total)],
     ["Idle, no agent started", runs.total > 0 ? percent(runs.idle, runs.total) : "–"],
-    ["Pull requests merged", pulls.merged.toLocaleString("en")],
+    ["Pull requests merged", grouped(pulls.merged)],
     ["Cost per merged PR", spend.perMergedPull === null ? "–" : dollars(spend.perMergedPull)],
   ] as const;
   const results = RunResult.options.map((result) => ({

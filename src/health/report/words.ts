@@ -30,5 +30,5 @@ export function percent(part: number, whole: number): string {
 }
 
 export function listed(items: readonly string[]): string {
-  return new Intl.ListFormat("en-GB").format(items);
+  return items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} and ${items.at(-1)}`;
 }
