@@ -46,8 +46,8 @@ test.skipIf(!has("docker"))("Ctrl-C during try leaves no container or volume", a
   const { start } = project({ sandbox: { engine: "docker" } }, { "issue.md": issue });
   const { child, finished } = start(["try", "backlog", "--issue", "issue.md"]);
   const isWaiting = async () => {
-    const [name = "none"] = (await heldBy(child.pid)).containers;
-    await run("docker", ["exec", name, "test", "-e", "/tmp/waiting"]);
+    const { containers } = await heldBy(child.pid);
+    await Promise.any(containers.map((name) => run("docker", ["exec", name, "test", "-e", "/tmp/waiting"])));
     return true;
   };
   await expect.poll(isWaiting, { timeout: 90_000, interval: 300 }).toBe(true);

@@ -1,3 +1,0 @@
-import{createRequire as __require}from"node:module";const require=__require(import.meta.url);
-import{a}from"./part-VPGUJOEY.js";import"./part-YUB32TNY.js";import"./part-352VVP4W.js";import"./part-3ZR4DNVR.js";import"./part-7GGFCF5Z.js";import"./part-ACDEAAHH.js";import"./part-U57DUXRQ.js";import"./part-F6CTYNRZ.js";import"./part-QY2AYV37.js";import"./part-V6GD2MGX.js";import"./part-2RTHODGY.js";import"./part-JEZULXHV.js";import"./part-2TGH5OER.js";import"./part-TORDFENM.js";import"./part-WKLXHL44.js";
-import"./part-RDUVXDVH.js";import"./part-DG22POKJ.js";import"./part-R3RWCZBU.js";export{a as Workshop};

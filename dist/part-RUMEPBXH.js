@@ -1,0 +1,10 @@
+import{createRequire as __require}from"node:module";const require=__require(import.meta.url);
+import{f as v,g as P}from"./part-ITCVM3CZ.js";import{a as y}from"./part-CORVGICB.js";import"./part-RWIOWHQO.js";import{a as w}from"./part-VEZ2X4FL.js";import"./part-QX7TNAIB.js";import"./part-ZMFIH22V.js";import"./part-3ZR4DNVR.js";import"./part-7GGFCF5Z.js";import"./part-ACDEAAHH.js";import"./part-DNXVAXVX.js";import{b as d}from"./part-RTAKWHGK.js";import{x as b}from"./part-RE3HW5K3.js";import{a as k}from"./part-2TGH5OER.js";
+import"./part-WKLXHL44.js";import{a as $}from"./part-7WXUFF5Q.js";import"./part-YZQXWWBS.js";import"./part-S6GZLIVB.js";import"./part-RDUVXDVH.js";import{a as g,f as u}from"./part-DG22POKJ.js";import"./part-R3RWCZBU.js";async function N(t,l,{contract:a,snapshot:f,catchUp:O}){let i=f.defaultBranch.head,n=l.beginLog("preflight");n.say("Checking permissions, branch rules, the key, the sandbox, setup and verify.");for(let[e,r]of Object.entries(t.settings.setupSecrets))k(r).length===0&&n.say(`Warning: ${e} in setup-secrets is too short to tell from other text, so it is not hidden.`);async function W(){let{faults:e,warnings:r}=await t.github.obstacles(f.defaultBranch);for(let s of r)n.say(`Warning: ${s}`);if(f.branchInTheWay&&
+e.push(b()),e.length>0)throw new AggregateError(e)}let p=Promise.all([l.workspace(a),t.remote.fetchCommits([i])]).then(([e])=>e),x=Object.entries(a.goals).map(async([e,r])=>{let s=await p;await s.prepare(i),await(r.issues===void 0?P(()=>p,i,e,r):v(s,i,r,[]))}),c=$(a,t.settings,e=>n.say(e)),m=(await Promise.allSettled([y(t.store,O),W(),c,...x])).flatMap(L),o=[...new Set(m.map(u))];for(let e of o)n.detail(e);o.length===0&&n.say("All is in order."),await n.flush();let h=m.find(e=>e instanceof w);if(h||
+o.length===1)throw h??m[0];if(o.length>1){let e=o.map((r,s)=>`${s+1}. ${r}`).join(`
+
+`);throw new g(`${d(o.length,"problem")} must be mended before any work can start.
+
+${e}
+`,{remedy:"Nothing was spent. Mend them, then run again."})}return{isKeyProved:await c}}function L(t){return t.status==="fulfilled"?[]:t.reason instanceof AggregateError?t.reason.errors:[t.reason]}export{N as preflight};

@@ -1,2 +1,0 @@
-import{createRequire as __require}from"node:module";const require=__require(import.meta.url);
-import{a,b}from"./part-6QZIPZXP.js";import"./part-NWKGW5KW.js";import"./part-BYYO3T6G.js";import"./part-FU7DT3EM.js";import"./part-WHHTFX7W.js";import"./part-CZNMKXW3.js";import"./part-LL5VARDT.js";import"./part-EBXFMZ2X.js";import"./part-3ZR4DNVR.js";import"./part-V6GD2MGX.js";import"./part-2RTHODGY.js";import"./part-DG22POKJ.js";import"./part-R3RWCZBU.js";export{b as scopeWarnings,a as validate};
