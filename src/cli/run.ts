@@ -1,5 +1,5 @@
+import { readHosting } from "../run/hosting.ts";
 import { beforeRun, lookAhead, run } from "../run/run.ts";
-import { readHosting } from "../run/settings.ts";
 import { nightLines, planJson, planLines } from "../run/summary.ts";
 import { withoutWorkflowCommands } from "../run/workflow-commands.ts";
 import { localHost, note, print, printJson } from "./local.ts";

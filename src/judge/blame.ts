@@ -1,6 +1,6 @@
 import type { Evidence, Weakening } from "../task/evidence.ts";
 
-const MOST_WEAKENINGS = 200;
+const MOST_OF_A_KIND = 100;
 
 /** What first appears with a person's commit is theirs to do. What an agent did stays the agent's, whoever pushes next. */
 export function blame(
@@ -14,10 +14,17 @@ export function blame(
     const isAmong = (list: Weakening[]): boolean => list.some((each) => isSame(each, weakening));
     return byAgent ? !isAmong(earlier.excused) : isAmong(earlier.weakenings);
   }
-  return {
-    weakenings: found.filter(isAgents).slice(0, MOST_WEAKENINGS),
-    excused: found.filter((each) => !isAgents(each)).slice(0, MOST_WEAKENINGS),
-  };
+  return { weakenings: capped(found.filter(isAgents)), excused: capped(found.filter((each) => !isAgents(each))) };
+}
+
+/** By kind, so that many which only hold a change cannot crowd out one that parks it. */
+function capped(weakenings: Weakening[]): Weakening[] {
+  const counts = new Map<Weakening["kind"], number>();
+  return weakenings.filter(({ kind }) => {
+    const count = counts.get(kind) ?? 0;
+    counts.set(kind, count + 1);
+    return count < MOST_OF_A_KIND;
+  });
 }
 
 /** Lines and counts shift from one head to the next, so numbers are not compared. */

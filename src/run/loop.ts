@@ -3,7 +3,7 @@ import { Remote } from "../git/remote.ts";
 import { type GitHub, openGitHub } from "../github/github.ts";
 import { gitLedger, type LedgerStore } from "../ledger/store.ts";
 import { type Footprint, type Host, withFootprint } from "./footprint.ts";
-import { type Hosting, readHosting } from "./settings.ts";
+import { type Hosting, readHosting } from "./hosting.ts";
 
 export type Loop = Footprint & {
   id: string;

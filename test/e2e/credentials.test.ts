@@ -3,7 +3,7 @@ import { generateKeyPairSync } from "node:crypto";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
-import { readHosting } from "../../src/run/settings.ts";
+import { readHosting } from "../../src/run/hosting.ts";
 import { calls } from "../health/night.ts";
 import type { GitHub } from "../rig/github/index.ts";
 import { DUMMY_KEY } from "../rig/product.ts";
