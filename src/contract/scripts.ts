@@ -1,12 +1,12 @@
 import { posix } from "node:path";
-import { parse } from "shell-quote";
 import { glob } from "./globs.ts";
 import { recipesFor } from "./recipes.ts";
+import { simpleCommands, withOwnPaths, withoutPrefixes } from "./shell.ts";
+import { taskfileCommands } from "./taskfile.ts";
 
 /** A commit's files, as far as following a command needs them. */
 export type Tree = { paths: ReadonlySet<string>; read(path: string): Promise<string> };
 
-const WRAPPER = /^(env|cross-env|time|timeout|nice|exec|command|npx|bunx|xvfb-run|c8|nyc|dotenv|if|then|else|do|!|\{)$/;
 const INTERPRETER = /^(node|tsx|ts-node|bun|deno|zx|python[\d.]*|ruby|perl|php|(ba|z|da)?sh|source|\.|go)$/;
 const PACKAGE_MANAGER = /^(npm|pnpm|yarn|bun|npm-run-all2?|run-s|run-p|turbo|concurrently)$/;
 const PRELOAD = /^(-r|--require|--import|--loader|--config|-c|--setupFiles|--file|-f|--test-reporter)$/;
@@ -39,18 +39,18 @@ export async function executedFiles(commands: readonly string[], tree: Tree): Pr
       else if (words[0] === ")" && typeof innermost === "object") {
         cwd = innermost.outside;
         open.pop();
-      } else if (words[0] === "cd" && words[1]) cwd = posix.join(cwd, words[1]);
+      } else if (words[0] === "cd" && words[1]) cwd = from(cwd, words[1]);
       else await inspect(words, cwd);
     }
   }
 
   async function add(word: string | undefined, cwd: string, suffixes = [""]): Promise<void> {
-    const path = suffixes.map((suffix) => posix.join(cwd, `${word}${suffix}`)).find((each) => tree.paths.has(each));
+    const path = suffixes.map((suffix) => from(cwd, `${word}${suffix}`)).find((each) => tree.paths.has(each));
     if (word === undefined || path === undefined || found.has(path)) return;
     found.add(path);
     const source = await tree.read(path);
     const isShell = /\.(ba)?sh$/.test(path) || /^#!.*\b(ba|z|da)?sh\b/.test(source);
-    if (isShell) await follow(path, source, cwd);
+    if (isShell) await follow(path, withOwnPaths(source, path), cwd);
   }
 
   async function inspect(words: string[], cwd: string): Promise<void> {
@@ -72,13 +72,14 @@ export async function executedFiles(commands: readonly string[], tree: Tree): Pr
     if (PACKAGE_MANAGER.test(name)) await followPackage(args, cwd);
   }
 
-  async function followTasks(names: string[], args: string[], from: string): Promise<void> {
-    const cwd = posix.join(from, args.includes("-C") ? (args[args.indexOf("-C") + 1] ?? "") : "");
+  async function followTasks(names: string[], args: string[], outside: string): Promise<void> {
+    const cwd = from(outside, args.includes("-C") ? (args[args.indexOf("-C") + 1] ?? "") : "");
     const path = names.map((name) => posix.join(cwd, name)).find((each) => tree.paths.has(each));
     if (path === undefined) return;
     found.add(path);
     const targets = args.filter((word, at) => /^[^-=]([^=]*)$/.test(word) && !/^-[Cfj]$/.test(args[at - 1] ?? ""));
-    await follow(`${path}\0${targets}`, recipesFor(await tree.read(path), targets), cwd);
+    const commandsOf = /\.ya?ml$/.test(path) ? taskfileCommands : recipesFor;
+    await follow(`${path}\0${targets}`, commandsOf(await tree.read(path), targets), cwd);
   }
 
   async function followPackage(args: string[], cwd: string): Promise<void> {
@@ -104,15 +105,9 @@ export async function executedFiles(commands: readonly string[], tree: Tree): Pr
   return [...found];
 }
 
-/** A command from its program on, without the wrappers, variables and options that come first. */
-function withoutPrefixes(words: string[]): string[] {
-  const isPrefix = (word: string, at: number): boolean =>
-    WRAPPER.test(word) ||
-    /^(\w+=|-|\d+[smh]?$)/.test(word) ||
-    /^(uv|poetry|pipenv|bundle)$/.test(word) ||
-    (at > 0 && word === "run");
-  const start = words.findIndex((word, at) => !isPrefix(word, at));
-  return start < 0 ? [] : words.slice(start);
+/** A path as seen from `cwd`, given from the repository's root. */
+function from(cwd: string, path: string): string {
+  return posix.resolve("/", cwd, path).slice(1);
 }
 
 export function packageScripts(manifest: string): Record<string, unknown> {
@@ -121,20 +116,4 @@ export function packageScripts(manifest: string): Record<string, unknown> {
   } catch {
     return {};
   }
-}
-
-/** The words of each command in a script, split at every operator. Each parenthesis is a command of its own. */
-function simpleCommands(script: string): string[][] {
-  const commands: string[][] = [];
-  for (const line of script.replaceAll("\\\n", " ").split("\n")) {
-    commands.push([]);
-    // Parameter expansions with braces can make the parser throw, and never name a file that we could find.
-    for (const token of parse(line.replaceAll("${", "$_{"))) {
-      if (typeof token === "string") commands.at(-1)?.push(token);
-      else if ("pattern" in token) commands.at(-1)?.push(token.pattern);
-      else if ("op" in token && /[()]$/.test(token.op)) commands.push([token.op.slice(-1)], []);
-      else commands.push([]);
-    }
-  }
-  return commands.filter((words) => words.length > 0);
 }

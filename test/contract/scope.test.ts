@@ -51,6 +51,10 @@ test.each([
   ["make lines", ["scripts/lint.js", "setup.js"]],
   ["make -C scripts", ["setup.js"]],
   ["just", ["scripts/lint.js"]],
+  ["task", ["Taskfile.yml", "scripts/lint.js", "scripts/inner.py", "setup.js"]],
+  ["sh scripts/up.sh", ["setup.js"]],
+  ["sh scripts/beside.sh", ["scripts/lint.js", "scripts/inner.py"]],
+  ["cd src && bash ../scripts/root.sh", ["scripts/lint.js", "setup.js"]],
   ["uv run python -m scripts.inner", ["scripts/inner.py"]],
   ["eslint src/a.js; node --check src/a.js; echo ${X:-1}", []],
 ])("%s executes %j", async (command, expected) => {
@@ -69,6 +73,18 @@ test.each([
       "lines:\n\tcd scripts && \\\n\tnode lint.js # In a shell of its own.\n\tnode setup.js\n",
     ].join(""),
     "scripts/Makefile": ".ONESHELL:\nall:\n\tcd ..\n\tnode setup.js\n",
+    "scripts/up.sh": 'cd "$(dirname "$0")/.."\nnode setup.js',
+    "scripts/beside.sh": 'node "$(dirname $0)/lint.js"\ncd "${0%/*}"\npython3 inner.py',
+    "scripts/root.sh": [
+      'HERE="$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")" >/dev/null 2>&1 && pwd)"',
+      'cd "$(git rev-parse --show-toplevel)"',
+      'node "${HERE}/lint.js" && node setup.js',
+    ].join("\n"),
+    "Taskfile.yml": `tasks:
+      start: node src/a.js
+      default: { deps: [lint], cmds: [{ task: inner }, node setup.js] }
+      lint: { dir: scripts, cmd: node lint.js }
+      inner: [python3 scripts/inner.py]`,
     justfile: "all:\n  #!/bin/sh\n  cd scripts\n  node lint.js\n",
     ...Object.fromEntries(
       ["scripts/lint.js", "scripts/inner.py", "scripts/prepare.js", "setup.js", "src/a.js"].map((path) => [path, ""]),
