@@ -65,6 +65,11 @@ describe.skipIf(noSandbox)("an agent that", () => {
     expect(pull.body).toContain("output limit");
   });
 
+  test("prints more than a pipe holds, within the limit, is not stopped", async () => {
+    const burst = "sleep 0.5; head -c 50M /dev/zero; head -c 50M /dev/zero >&2";
+    expect(await nightWith(`set -e; ${burst}\n${FIX}`)).toMatchObject({ draft: false });
+  });
+
   test.each([
     ["a huge file", 'truncate -s 8G "$NIGHTLOOP_REPORT"', "is over"],
     ["a FIFO", 'mkfifo "$NIGHTLOOP_REPORT"', "is not a regular file"],

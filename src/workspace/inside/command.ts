@@ -27,10 +27,13 @@ export function runCommand({ command, env, stdin }: Command): Promise<number> {
   const expand = (value: string): string =>
     value.replace(/\$(PATH|HOME)\b|\$\{(PATH|HOME)\}/g, (_, bare, braced) => process.env[bare ?? braced] ?? "");
   const own = Object.entries(env).map(([name, value]) => [name, name.endsWith("PATH") ? expand(value) : value]);
+  // Node opens these on first use and makes them non-blocking, which would fail the writes of a command that shares
+  // them. Opened first, they are made blocking again as the command starts.
+  const outputs = [process.stdout, process.stderr];
   // Its own process group, so that a script's `kill 0` does not end this program before it can report.
   const child = spawn(program, args, {
     env: { ...process.env, ...Object.fromEntries(own) },
-    stdio: [stdin === undefined ? "ignore" : "pipe", "inherit", "inherit"],
+    stdio: [stdin === undefined ? "ignore" : "pipe", ...outputs],
     detached: true,
   });
   child.stdin?.on("error", () => {}).end(stdin);

@@ -1,5 +1,5 @@
 import{createRequire as __require}from"node:module";const require=__require(import.meta.url);
-import{a as p}from"./part-VEZ2X4FL.js";import{a as f}from"./part-FSZMKNPQ.js";import{a as m}from"./part-U57DUXRQ.js";import{setMaxListeners as g}from"node:events";import{rm as y}from"node:fs/promises";import{join as w}from"node:path";import{mkdir as u,writeFile as d}from"node:fs/promises";import{join as l}from"node:path";var a=class o{folder;patches=new WeakMap;#t=new Map;#e;constructor(t,e){this.folder=t,this.#e=e}static async create(t,e){return await Promise.all(["objects/info","objects/pack","refs"].map(r=>u(l(t,r),{recursive:!0}))),await d(l(t,"HEAD"),`ref: refs/heads/unborn
+import{a as p}from"./part-VEZ2X4FL.js";import{a as f}from"./part-LD4SSQ2J.js";import{a as m}from"./part-U57DUXRQ.js";import{setMaxListeners as g}from"node:events";import{rm as y}from"node:fs/promises";import{join as w}from"node:path";import{mkdir as u,writeFile as d}from"node:fs/promises";import{join as l}from"node:path";var a=class o{folder;patches=new WeakMap;#t=new Map;#e;constructor(t,e){this.folder=t,this.#e=e}static async create(t,e){return await Promise.all(["objects/info","objects/pack","refs"].map(r=>u(l(t,r),{recursive:!0}))),await d(l(t,"HEAD"),`ref: refs/heads/unborn
 `),await d(l(t,"config"),`[core]
 bare = true
 fsync = none

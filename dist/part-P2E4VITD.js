@@ -1,2 +1,0 @@
-import{createRequire as __require}from"node:module";const require=__require(import.meta.url);
-import{a,b}from"./part-CWWW34ZA.js";import"./part-2I3PUH6G.js";import"./part-GFZKFOQT.js";import"./part-FU7DT3EM.js";import"./part-WHHTFX7W.js";import"./part-F2HM7QF6.js";import"./part-FSZMKNPQ.js";import"./part-EBXFMZ2X.js";import"./part-3ZR4DNVR.js";import"./part-RTAKWHGK.js";import"./part-RE3HW5K3.js";import"./part-DG22POKJ.js";import"./part-R3RWCZBU.js";export{b as scopeWarnings,a as validate};
