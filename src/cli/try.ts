@@ -7,7 +7,8 @@ import { briefOfIssue } from "../task/issue/brief.ts";
 import { visibleText } from "../task/issue/visible.ts";
 import type { Brief } from "../task/record.ts";
 import { clip } from "../task/words.ts";
-import { contractOnDisk, localHost, note, print, printJson, readText } from "./local.ts";
+import { localHost, note, print, printJson } from "./local.ts";
+import { contractOnDisk, readText } from "./on-disk.ts";
 import { scopeWarnings } from "./validate.ts";
 
 export async function tryCommand(name: string, options: { json?: true; issue?: string }): Promise<number> {

@@ -9,7 +9,8 @@ import { visibleText } from "../task/issue/visible.ts";
 import { refText } from "../task/snapshot.ts";
 import { plural } from "../task/words.ts";
 import { trackedFiles } from "./init/tracked.ts";
-import { contractOnDisk, note, print, printJson, readText } from "./local.ts";
+import { note, print, printJson } from "./local.ts";
+import { contractOnDisk, readText } from "./on-disk.ts";
 
 export async function validate(options: { json?: true; issue?: string }): Promise<number> {
   if (options.issue !== undefined) return validateIssue(options.issue, options.json);

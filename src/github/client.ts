@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { getOctokit } from "@actions/github";
 import { Fault, messageOf } from "../task/fault.ts";
-import { plainFetch } from "./fetch.ts";
+import type { Requester } from "./requester.ts";
 
 export type Connection = {
   repository: string;
@@ -48,18 +47,19 @@ type GraphqlReply<T> = { data?: T; errors?: GraphqlError[] };
 
 export const PAUSES_MS = [500, 2_000, 8_000];
 const LONGEST_WAIT_MS = 15 * 60_000;
-const TRANSPORT = { request: { fetch: plainFetch } };
 
 export function openClient(connection: Connection, signal: AbortSignal, say: (text: string) => void): Client {
   const [owner, repo] = connection.repository.split("/");
+  // Loaded while git fetches the ledger, which a run does first.
+  const loading = import("./requester.ts");
 
-  async function send<T>(request: (octokit: ReturnType<typeof getOctokit>) => Promise<T>, call: Call): Promise<T> {
+  async function send<T>(ask: (request: Requester) => Promise<T>, call: Call): Promise<T> {
+    const { requester } = await loading;
     let isRenewed = false;
     for (let tries = 0; ; tries++) {
       const token = await connection.token();
-      const octokit = getOctokit(token, { baseUrl: connection.apiUrl, userAgent: "nightloop" });
       try {
-        return await request(octokit);
+        return await ask(requester(token, connection.apiUrl));
       } catch (error) {
         const failure = error as Failure;
         if (failure.status === 401 && !isRenewed && (await connection.token(token)) !== token) {
@@ -79,19 +79,10 @@ export function openClient(connection: Connection, signal: AbortSignal, say: (te
   return {
     repository: connection.repository,
     rest: (route, parameters, call) =>
-      send(
-        async (octokit) => (await octokit.request(route as string, { owner, repo, ...parameters, ...TRANSPORT })).data,
-        call,
-      ),
+      send(async (request) => (await request(route as string, { owner, repo, ...parameters })).data, call),
     graphql: <T>(query: string, variables: Record<string, unknown>, call: Call): Promise<T> =>
-      send(async (octokit) => {
-        const reply = await octokit.request({
-          method: "POST",
-          url: connection.graphqlUrl,
-          query,
-          variables,
-          ...TRANSPORT,
-        });
+      send(async (request) => {
+        const reply = await request({ method: "POST", url: connection.graphqlUrl, query, variables });
         const { data, errors = [] } = reply.data as GraphqlReply<T>;
         const error = errors.find((each) => each.type !== "NOT_FOUND");
         if (data && !error) return data;

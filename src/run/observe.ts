@@ -1,15 +1,13 @@
 import pLimit from "p-limit";
-import { contractTooLarge, parseContract } from "../contract/parse.ts";
-import { CONTRACT_PATHS, type Contract } from "../contract/schema.ts";
+import type { Contract } from "../contract/schema.ts";
 import { unheardCommands } from "../plan/commands.ts";
 import type { Unknowns } from "../plan/eligibility.ts";
 import type { Facts } from "../plan/facts.ts";
 import { type Plan, plan } from "../plan/plan.ts";
 import { applyUpdates, reconcile } from "../plan/reconcile.ts";
-import { Fault } from "../task/fault.ts";
 import { EMPTY_LEDGER, type Ledger, withForfeits } from "../task/ledger.ts";
 import { type Actor, refText, type Snapshot } from "../task/snapshot.ts";
-import { branchOf, type Sha } from "../task/task.ts";
+import { branchOf } from "../task/task.ts";
 import type { Loop } from "./loop.ts";
 import { hasDied } from "./process.ts";
 
@@ -31,8 +29,9 @@ function withoutDeadLeases(ledger: Ledger): Ledger {
 
 /** Reads the ledger and GitHub, and plans. Unless `thorough`, it makes no lookup that could not lead to work. */
 export async function observe(loop: Loop, thorough: boolean): Promise<Observation> {
-  const stored = await loop.store.read();
-  const { contract, snapshot } = await readGitHub(loop, stored);
+  // The YAML library loads while git fetches.
+  const [stored, { contractOf }] = await Promise.all([loop.store.read(), import("./contract.ts")]);
+  const { contract, snapshot } = await readGitHub(loop, stored, contractOf);
   const before = withoutDeadLeases(stored ?? EMPTY_LEDGER);
   for (;;) {
     const now = Date.now();
@@ -50,7 +49,11 @@ function labelsOf({ goals }: Contract): string[] {
 }
 
 /** Asks for the labels that the ledger remembers, so that a second query is needed only when the contract adds one. */
-async function readGitHub({ github }: Loop, stored: Ledger | undefined): Promise<Pick<Facts, "contract" | "snapshot">> {
+async function readGitHub(
+  { github }: Loop,
+  stored: Ledger | undefined,
+  contractOf: (snapshot: Snapshot) => Contract,
+): Promise<Pick<Facts, "contract" | "snapshot">> {
   const { tasks, labels: remembered } = stored ?? EMPTY_LEDGER;
   const unfinished = tasks.filter((task) => !task.closed);
   const question = {
@@ -95,18 +98,4 @@ async function lookUp(loop: Loop, snapshot: Snapshot, unknowns: readonly Unknown
   await lookUpWriters(loop, snapshot, logins);
   if (blockers.size === 0) return;
   for (const [ref, state] of await loop.github.blockerStates([...blockers.values()])) snapshot.blockers.set(ref, state);
-}
-
-/** A run observes again after every step, and the contract seldom changes. */
-let parsed: { blob: Sha; contract: Contract } | undefined;
-
-function contractOf({ contract, defaultBranch }: Snapshot): Contract {
-  if (!contract)
-    throw new Fault(`There is no ${CONTRACT_PATHS[0]} on ${defaultBranch.name}.`, {
-      remedy: "Commit a contract to the default branch. The README has one to start from.",
-    });
-  if (contract.text === undefined) throw contractTooLarge(contract.path);
-  if (parsed?.blob !== contract.blob)
-    parsed = { blob: contract.blob, contract: parseContract(contract.text, contract.path) };
-  return parsed.contract;
 }

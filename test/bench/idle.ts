@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { startGitHub } from "../rig/github/index.ts";
 import { CLI, type Env, ROOT, writeFiles } from "../rig/product.ts";
 import { CRITERIA, contractText, LABEL, SAMPLE } from "../rig/sample.ts";
-import { inFolder, peakMemory, type Row, repeated, seconds, timed } from "./measure.ts";
+import { inFolder, inTurns, peakMemory, type Row, seconds, timed } from "./measure.ts";
 
 /** The time that an idle run spends in git, from the stamps that a wrapper leaves around each call. */
 async function gitTime(folder: string, env: Env) {
@@ -47,12 +47,12 @@ export const idle = () =>
       const first = github.requests.splice(0).length;
       await timed(action, { env });
       const later = github.requests.splice(0).length;
-      const times = {
-        action: await repeated(11, () => timed(action, { env })),
-        CLI: await repeated(11, () => timed([process.execPath, CLI, "run"], { env })),
-      };
-      const bare = await repeated(11, () => timed([process.execPath, "-e", "0"]));
-      const git = await repeated(5, () => gitTime(folder, env));
+      const { bare, git, ...times } = await inTurns(21, {
+        action: () => timed(action, { env }),
+        CLI: () => timed([process.execPath, CLI, "run"], { env }),
+        bare: () => timed([process.execPath, "-e", "0"]),
+        git: () => gitTime(folder, env),
+      });
       const memory = await peakMemory([join(ROOT, "dist/action.js")], { env });
       const tripped = existsSync(join(folder, "tripped"));
       return [

@@ -59,3 +59,14 @@ export async function repeated(times: number, once: () => Promise<{ seconds: num
   while (results.length < times) results.push((await once()).seconds);
   return median(results);
 }
+
+/** The median of each. They take turns, so that a slow spell of the machine falls on all alike. */
+export async function inTurns<Name extends string>(
+  times: number,
+  rivals: Record<Name, () => Promise<{ seconds: number }>>,
+) {
+  const results = (Object.keys(rivals) as Name[]).map((name) => ({ name, all: [] as number[] }));
+  for (let turn = 0; turn < times; turn++)
+    for (const { name, all } of results) all.push((await rivals[name]()).seconds);
+  return Object.fromEntries(results.map(({ name, all }) => [name, median(all)])) as Record<Name, number>;
+}

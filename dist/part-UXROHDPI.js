@@ -1,0 +1,2 @@
+import{createRequire as __require}from"node:module";const require=__require(import.meta.url);
+import{c as a,d as b}from"./part-6CTE6T35.js";import"./part-JP5MNRW7.js";import"./part-FNVJZYHZ.js";import"./part-3ZR4DNVR.js";import"./part-FU7DT3EM.js";import"./part-WHHTFX7W.js";import"./part-RTAKWHGK.js";import"./part-LD4SSQ2J.js";import"./part-P6PTHJGY.js";import"./part-TD4JMENG.js";import"./part-EBXFMZ2X.js";import"./part-YHMTGCVA.js";import"./part-DG22POKJ.js";import"./part-R3RWCZBU.js";export{b as scopeWarnings,a as validate};

@@ -1,2 +1,0 @@
-import{createRequire as __require}from"node:module";const require=__require(import.meta.url);
-import{a,b}from"./part-54SIFCVC.js";import"./part-VA4AVJIP.js";import"./part-OQXG4EUG.js";import"./part-FU7DT3EM.js";import"./part-WHHTFX7W.js";import"./part-RAULU6AS.js";import"./part-LD4SSQ2J.js";import"./part-3ZR4DNVR.js";import"./part-RTAKWHGK.js";import"./part-HX4IPZHS.js";import"./part-DG22POKJ.js";import"./part-R3RWCZBU.js";export{b as scopeWarnings,a as validate};
