@@ -12,6 +12,12 @@ export const LAUNCHER = ["/bin/sh", "-c", `_nl='\n'; IFS= read -r _script && eva
 export const STARTED = "nightloop: sandbox started\n";
 export const WRONG_OWNER = "the work tree belongs to another user inside the sandbox";
 
+/** An image may keep these from where it was built, and in a sandbox they lead nowhere. */
+const PROXY_VARIABLES = ["http", "https", "ftp", "all", "no"].flatMap((kind) => [
+  `${kind}_proxy`,
+  `${kind.toUpperCase()}_PROXY`,
+]);
+
 export function launchScript(description: Description, command: Command): string {
   const { PATH: ownPath = description.path?.join(":"), ...env } = { ...description.env, ...command.env };
   const path = [...(command.path ?? []).map(quote), ownPath === undefined ? '"$PATH"' : quote(ownPath), TOOLS];
@@ -29,7 +35,7 @@ export function launchScript(description: Description, command: Command): string
     // An earlier command may have deleted the folder or locked it, which is its own failure and not the sandbox's.
     `cd ${REPO} 2>/dev/null || { chmod u+rwx ${VIEW} ${REPO}; rm -f ${REPO}; mkdir -p ${REPO}; } 2>/dev/null`,
     `cd ${REPO} || exit 126`,
-    "unset OLDPWD",
+    `unset OLDPWD ${PROXY_VARIABLES.join(" ")}`,
     `export LANG="\${LANG:-C.UTF-8}" PATH=${path.join(":")} ${exported.join(" ")}`,
     `(exec ${argv.join(" ")})${command.stdin === undefined ? " </dev/null" : ""}`,
     "exit $?",

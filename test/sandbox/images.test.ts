@@ -51,6 +51,13 @@ describe.skipIf(!canMakeImages)("a user's image", () => {
     expect(sandbox.fingerprint).not.toBe((await open({ image: await testImage() })).sandbox.fingerprint);
   });
 
+  test("a proxy that it was built behind is dropped, and the command's own is kept", async () => {
+    const image = await derive("true", ["ENV http_proxy=http://old.invalid ALL_PROXY=http://old.invalid NO_PROXY=*"]);
+    const { view } = await open({ image });
+    const env = { HTTPS_PROXY: "http://own.invalid" };
+    expect(await outputOf(view, "env | grep -i _proxy=", { env })).toBe("HTTPS_PROXY=http://own.invalid");
+  });
+
   test("node and git bring their own libc and libraries, and can start themselves", async () => {
     const image = await derive("cd /usr/lib/*-linux-gnu*; rm -f libz.so* libpcre* libstdc++* libm.so* libgcc_s*");
     const { view } = await open({ image });
