@@ -9,6 +9,7 @@ export type Clean = { view: View; booth: Booth };
 export class Spares {
   readonly #site: Site;
   #stock: { layer: string; clean: Promise<Clean> }[] = [];
+  #cleared = new AbortController();
 
   constructor(site: Site) {
     this.#site = site;
@@ -16,9 +17,14 @@ export class Spares {
 
   /** Copies are not made ahead: together they could fill the disk. */
   stock(layer: Layer, count: number): void {
+    const unwanted = AbortSignal.any([this.#site.signal, this.#cleared.signal]);
     while (this.#site.sandbox.overlays && this.#stock.length < count) {
       // One at a time, to leave the other cores to what is running.
-      const clean = Promise.resolve(this.#stock.at(-1)?.clean).then(() => this.#open(layer, []));
+      const clean = Promise.resolve(this.#stock.at(-1)?.clean).then(() => {
+        // A run that is ending would wait for each to start, only to discard it.
+        unwanted.throwIfAborted();
+        return this.#open(layer, []);
+      });
       // A failure is told to whoever takes it.
       clean.catch(() => {});
       this.#stock.push({ layer: layer.join(), clean });
@@ -32,6 +38,8 @@ export class Spares {
   }
 
   async clear(): Promise<void> {
+    this.#cleared.abort();
+    this.#cleared = new AbortController();
     await Promise.allSettled(this.#stock.splice(0).map(async ({ clean }) => (await clean).view.discard()));
   }
 
