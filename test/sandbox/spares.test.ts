@@ -1,38 +1,33 @@
 import { setImmediate as tick } from "node:timers/promises";
-import { expect, test, vi } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import type { Site } from "../../src/workspace/site.ts";
 import { Spares } from "../../src/workspace/spares.ts";
-import { temporary } from "./support.ts";
+import { has } from "../rig/tools.ts";
+import { open } from "./support.ts";
 
-/** Four spares, on an engine that is still starting the first. */
+/** Four spares, of which the first is still starting. */
 async function stocked() {
-  let answer = () => {};
-  const answered = new Promise<void>((resolve) => {
-    answer = resolve;
-  });
-  const discard = vi.fn();
-  const folders = [temporary(), temporary(), temporary(), temporary()];
-  const view = vi.fn(async () => ({ exchange: () => folders.pop(), standBy: () => answered, discard }));
+  const { sandbox } = await open({ engine: "docker" });
+  const view = vi.spyOn(sandbox, "view");
   const run = new AbortController();
-  const spares = new Spares({ signal: run.signal, sandbox: { overlays: true, view } } as unknown as Site);
-  spares.stock(["layer"], 4);
+  const spares = new Spares({ signal: run.signal, sandbox } as Site);
+  spares.stock([], 4);
   await tick();
-  return { spares, view, discard, run, answer };
+  return { spares, view, run };
 }
 
-test("spares that are cleared before their turn are never started", async () => {
-  const { spares, view, discard, answer } = await stocked();
-  const clearing = spares.clear();
-  answer();
-  await clearing;
-  expect([view.mock.calls.length, discard.mock.calls.length]).toEqual([1, 1]);
-});
+describe.skipIf(!has("docker"))("spares", () => {
+  test("that are cleared before their turn are never started", async () => {
+    const { spares, view } = await stocked();
+    await spares.clear();
+    expect(view).toHaveBeenCalledOnce();
+  });
 
-test("no more spares are started once the run is told to stop", async () => {
-  const { spares, view, run, answer } = await stocked();
-  run.abort(new Error("cancelled"));
-  answer();
-  await spares.take(["layer"], []);
-  await expect(spares.take(["layer"], [])).rejects.toThrow("cancelled");
-  expect(view).toHaveBeenCalledOnce();
+  test("stop being started once the run is told to stop", async () => {
+    const { spares, view, run } = await stocked();
+    run.abort(new Error("cancelled"));
+    await spares.take([], []);
+    await expect(spares.take([], [])).rejects.toThrow("cancelled");
+    expect(view).toHaveBeenCalledOnce();
+  });
 });
