@@ -28,6 +28,8 @@ export type Call = {
   needs: string;
   /** For a request that would make a duplicate if it were repeated blindly. */
   once?: boolean;
+  /** For a request that must not be made much later than it was asked for: the most to wait, in all. */
+  patienceMs?: number;
 };
 
 export interface Client {
@@ -55,6 +57,7 @@ export function openClient(connection: Connection, signal: AbortSignal, say: (te
 
   async function send<T>(ask: (request: Requester) => Promise<T>, call: Call): Promise<T> {
     const { requester } = await loading;
+    const latest = Date.now() + (call.patienceMs ?? Number.POSITIVE_INFINITY);
     let isRenewed = false;
     for (let tries = 0; ; tries++) {
       const token = await connection.token();
@@ -69,7 +72,8 @@ export function openClient(connection: Connection, signal: AbortSignal, say: (te
         const wait = throttleOf(failure, tries);
         if (wait === undefined && (failure.status ?? 500) < 500) throw refusal(failure, call);
         const pause = wait ?? (call.once ? undefined : PAUSES_MS[tries]);
-        if (pause === undefined || pause > LONGEST_WAIT_MS || tries > PAUSES_MS.length) throw unanswered(failure, wait);
+        const longest = Math.min(LONGEST_WAIT_MS, latest - Date.now());
+        if (pause === undefined || pause > longest || tries > PAUSES_MS.length) throw unanswered(failure, wait);
         if (wait !== undefined) say(`GitHub asked for a pause of ${Math.ceil(wait / 1000)} s.`);
         await sleep(pause, undefined, { signal }).catch(() => signal.throwIfAborted());
       }

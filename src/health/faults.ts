@@ -1,4 +1,5 @@
-import type { Ledger, StandingFault } from "../task/ledger.ts";
+import { type Ledger, pauseOf, type StandingFault } from "../task/ledger.ts";
+import type { Task } from "../task/task.ts";
 import { clip } from "../task/words.ts";
 import { DAY_MS } from "./time.ts";
 
@@ -35,10 +36,15 @@ export function withHealth(ledger: Ledger, { succeeded, failed, provider }: Find
   return { ...ledger, faults, heldSince };
 }
 
-/** The faults whose step will not come again: its task is gone or at rest, or it never had one. */
-export function orphansOf({ faults, tasks }: Ledger): string[] {
-  const unfinished = tasks
-    .filter((task) => !task.closed && (task.lease || task.progress.at !== "settled" || !task.published || task.reply))
-    .map(({ id }) => id);
+/** The faults whose step will not come again unasked: its task is gone, at rest or paused, or it never had one. */
+export function orphansOf(ledger: Ledger): string[] {
+  const { faults, tasks } = ledger;
+  function hasStepLeft({ closed, lease, reply, progress, published, goal }: Task): boolean {
+    if (closed) return false;
+    if (lease || reply) return true;
+    if (progress.at === "attempting") return !pauseOf(ledger, goal);
+    return progress.at === "judging" || !published;
+  }
+  const unfinished = tasks.filter(hasStepLeft).map(({ id }) => id);
   return faults.map(({ step }) => step).filter((step) => !["run", "key", "provider", ...unfinished].includes(step));
 }

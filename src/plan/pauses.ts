@@ -1,5 +1,5 @@
 import type { Goal } from "../contract/schema.ts";
-import { type Ledger, notesOn, taskIn } from "../task/ledger.ts";
+import { type Ledger, notesOn, pauseOf } from "../task/ledger.ts";
 import type { Snapshot } from "../task/snapshot.ts";
 import { isParked, type Task } from "../task/task.ts";
 import { plural } from "../task/words.ts";
@@ -26,8 +26,8 @@ function rebuiltPause(name: string, ledger: Ledger, snapshot: Snapshot): Hold | 
 
 /** The only pause that also stops work already begun. */
 export function commandedPause(name: string, ledger: Ledger): Hold | undefined {
-  const pause = notesOn(ledger, name).paused;
-  if (!pause || (pause.task !== undefined && taskIn(ledger, pause.task)?.closed)) return undefined;
+  const pause = pauseOf(ledger, name);
+  if (!pause) return undefined;
   return paused(`The goal ${name} was paused by ${pause.by}. Comment "/nightloop resume ${name}" on the status issue.`);
 }
 

@@ -123,6 +123,12 @@ export function notesOn(ledger: Ledger, goal: string): GoalNotes {
   return (Object.hasOwn(ledger.goals, goal) && ledger.goals[goal]) || {};
 }
 
+/** A person's pause of the goal, unless it has been lifted. */
+export function pauseOf(ledger: Ledger, goal: string): GoalNotes["paused"] {
+  const { paused } = notesOn(ledger, goal);
+  return paused?.task !== undefined && taskIn(ledger, paused.task)?.closed ? undefined : paused;
+}
+
 export function withNotes(ledger: Ledger, goal: string, changes: GoalNotes): Ledger {
   return { ...ledger, goals: { ...ledger.goals, [goal]: { ...notesOn(ledger, goal), ...changes } } };
 }

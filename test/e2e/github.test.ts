@@ -110,6 +110,15 @@ describe.skipIf(noSandbox)("GitHub", () => {
     expect(github.requests.filter(isCreation).map(({ status }) => status)).toEqual([403, 502]);
   });
 
+  test("does not wait to open the status issue until another run may have opened it", async () => {
+    const { github, run } = await world();
+    github.intercept("POST /issues", {
+      reply: { status: 403, headers: { "retry-after": "600" }, body: { message: "Slow down" } },
+    });
+    const { code, output } = await run();
+    expect([code, output]).toEqual([3, expect.stringContaining("rate limit is used up for another 10 min")]);
+  });
+
   test("a person's push stays, voids the evidence and is judged with no agent", async () => {
     const { github, issue, run } = await world();
     issue(`echo AGENT-RAN; ${BREAK}`);

@@ -53,6 +53,15 @@ test("a fault is an orphan only when its step will not come again", () => {
   expect(orphansOf(ledgerWith({ tasks, faults }))).toEqual(["preflight", "goal key", "task-1", "gone"]);
 });
 
+test("a fault on work that a person has paused is an orphan", () => {
+  const tasks = [judged(1, now, { progress: { at: "attempting", base: "a".repeat(40) } })];
+  const faults = [{ step: "task-1", since: now, message: "" }];
+  expect(orphansOf(ledgerWith({ tasks, faults }))).toEqual([]);
+  expect(orphansOf(ledgerWith({ tasks, faults, goals: { backlog: { paused: { by: "maintainer" } } } }))).toEqual([
+    "task-1",
+  ]);
+});
+
 test("the ref of a task that was rebuilt from its PR expires too, and only once", () => {
   const closed = { at: now - 91 * DAY, merged: true };
   const rolled = rollUp(ledgerWith({ tasks: [judged(1, 0, { closed, heardUntil: now - 80 * DAY })] }), now);

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { Remote } from "../../../src/git/remote.ts";
 import { Unanswered } from "../../../src/github/client.ts";
+import { OPENING_PATIENCE_MS } from "../../../src/github/notices.ts";
 import { gitLedger } from "../../../src/ledger/store.ts";
 import type { Course } from "../../../src/run/drain.ts";
 import { readHosting } from "../../../src/run/hosting.ts";
@@ -93,9 +94,10 @@ export async function play(history: History) {
   function wireOf(worker: Worker): Wire {
     const isLost = () => worker.cutOffUntil > clock.now || clock.random() < failing / 2;
     return async (what, work) => {
-      // As the client does: it waits out a rate limit of up to fifteen minutes.
+      // As the client does: it waits out a rate limit of up to fifteen minutes, or less to open an issue.
       const wait = what === "push" || what === "fetch" ? 0 : worker.limitedUntil - clock.now;
-      if (wait > 15 * MINUTE) throw new Fault("GitHub's rate limit is used up.", { remedy: "Run again later." });
+      if (wait > (what === "openIssue" ? OPENING_PATIENCE_MS : 15 * MINUTE))
+        throw new Fault("GitHub's rate limit is used up.", { remedy: "Run again later." });
       if (wait > 0) await clock.sleep(wait);
       await clock.travel(clock.random() * SECOND);
       const arrives = !isLost();
