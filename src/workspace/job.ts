@@ -98,12 +98,12 @@ function completed({ contract: { sandbox } }: Site, { job, services }: Order<unk
 }
 
 /** An exit code means nothing if the disk was full, or the command never began. */
-async function requireSoundExit(site: Site, { began, output }: Transcript): Promise<void> {
+async function requireSoundExit(site: Site, transcript: Transcript): Promise<void> {
   // A command that is to blame for a full disk does not exit: it is stopped as over its limit.
   const { bavail, bsize, blocks } = await statfs(site.scratch);
   if (blocks > 0 && bavail * bsize < LEAST_FREE_BYTES) throw new Error(`No space left on device under ${site.cache}`);
-  if (began) return;
-  throw new Fault(`The sandbox could not be made ready: ${tail(output.trim(), 2000)}`, {
+  if (transcript.began) return;
+  throw new Fault(`The sandbox could not be made ready: ${tail(transcript.output.trim(), 2000)}`, {
     remedy: "Check the free disk space, and any sandbox settings in the contract.",
   });
 }

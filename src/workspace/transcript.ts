@@ -1,7 +1,7 @@
 import { lineSplitter } from "../task/log.ts";
 import { STARTED } from "./inside/protocol.ts";
 
-const OUTPUT_KEPT = 2_000_000;
+const BYTES_KEPT = 2_000_000;
 
 type Stream = "stdout" | "stderr";
 export type OnLine = (line: string, stream: Stream) => void;
@@ -10,8 +10,9 @@ export type OnLine = (line: string, stream: Stream) => void;
 export class Transcript {
   /** Said on the stream and not in a file, which the command could delete to pass its failure off as ours. */
   began = false;
-  /** The end of both streams, as they came. */
-  output = "";
+  /** Reused, since kept strings outlive the quick collections, and a flood of them would swell the heap. */
+  readonly #kept = Buffer.alloc(2 * BYTES_KEPT);
+  #length = 0;
   readonly #lines: Record<Stream, ReturnType<typeof lineSplitter>>;
 
   constructor(onLine: OnLine) {
@@ -21,11 +22,17 @@ export class Transcript {
     };
   }
 
+  /** The end of both streams, as they came. */
+  get output(): string {
+    return this.#kept.toString("utf8", 0, this.#length);
+  }
+
   write(piece: string, stream: Stream): void {
     const text = this.began ? piece : piece.replace(STARTED, "");
     this.began ||= text !== piece;
-    if (this.output.length > 2 * OUTPUT_KEPT) this.output = this.output.slice(-OUTPUT_KEPT);
-    this.output += text;
+    if (this.#length + Buffer.byteLength(text) > this.#kept.length)
+      this.#length = this.#kept.copy(this.#kept, 0, Math.max(0, this.#length - BYTES_KEPT), this.#length);
+    this.#length += this.#kept.write(text, this.#length);
     this.#lines[stream].write(text);
   }
 
