@@ -85,7 +85,7 @@ async function takeTurn(sitting: Sitting): Promise<void> {
     notebook.note({ ending: endingOf(turn, account, order.goal.budget) });
     return notebook.save();
   }
-  if (account.session && turn.requests === 0 && turn.report.kind === "absent") {
+  if (account.session && turn.requests === 0 && turn.report.kind === "absent" && turn.exit.kind !== "over-limit") {
     log.say("The agent could not continue its conversation, so it starts a new one from its summaries.");
     return notebook.note({ session: undefined });
   }

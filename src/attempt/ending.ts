@@ -42,7 +42,7 @@ export function endingOf(turn: Turn, account: Account, budget: Budget): Ending |
     (hasReported && (exit.kind === "timed-out" || exit.kind === "aborted" || turn.trouble !== undefined));
   if (turn.error !== undefined && turn.trouble === undefined)
     return failed(`The agent reported an error: ${turn.error}`);
-  if (!succeeded(exit) && !wasEnded)
+  if (exit.kind === "over-limit" || (!succeeded(exit) && !wasEnded))
     return failed(`The agent did not finish (${describeExit(exit, 0)}).\n${turn.complaints}`);
   if (report.kind === "refused")
     return account.badReport ? failed(`The agent's report ${report.why}, for the second turn in a row.`) : undefined;

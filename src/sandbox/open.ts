@@ -85,6 +85,7 @@ function assemble(driver: Driver, description: Description, folder: string, warn
     whereIs: description.whereIs,
     exchange: async (): Promise<string> => makeUserFolder(join(folder, randomUUID()), description.user),
     remove,
+    settle: () => background.settle(),
     close(): Promise<void> {
       closing ??= close();
       return closing;

@@ -3,7 +3,9 @@ import { STARTED } from "./launcher.ts";
 import type { Command, Exit } from "./types.ts";
 
 const START_MS = 120_000;
-const WATCH_MS = 200;
+const WATCH_MEMORY_MS = 200;
+/** A fast disk loses its whole reserve in a fifth of a second. */
+const WATCH_DISK_MS = 40;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const MOST_OUTPUT_CHARACTERS = 2 ** 29;
 const KEPT_CHARACTERS = 8192;
@@ -48,17 +50,17 @@ export async function supervise(box: Box, command: Command, { script, signal, ov
   // A command need not read its input.
   box.stdin.on("error", () => {}).end(signal.aborted ? "" : script + (command.stdin ?? ""));
 
-  const watcher = setInterval(() => {
-    if (overDisk()) end({ kind: "over-limit", limit: "disk" });
-    else if (started && box.overMemory?.()) end({ kind: "over-limit", limit: "memory" });
-  }, WATCH_MS);
+  const watchers = [
+    setInterval(() => overDisk() && end({ kind: "over-limit", limit: "disk" }), WATCH_DISK_MS),
+    setInterval(() => started && box.overMemory?.() && end({ kind: "over-limit", limit: "memory" }), WATCH_MEMORY_MS),
+  ];
   const abort = (): void => end({ kind: "aborted" });
   signal.addEventListener("abort", abort);
   if (signal.aborted) abort();
 
   const code = await box.ended.finally(() => {
     clearTimeout(timer);
-    clearInterval(watcher);
+    watchers.forEach(clearInterval);
     signal.removeEventListener("abort", abort);
   });
   if (cut?.kind === "threw") throw cut.error;

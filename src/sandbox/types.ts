@@ -83,6 +83,8 @@ export interface Sandbox {
   exchange(): Promise<string>;
   /** Deletes a folder that a sandbox wrote to. Never throws: what cannot be deleted is a warning. */
   remove(folder: string): Promise<void>;
+  /** Waits until the views that have ended have given their space back. */
+  settle(): Promise<void>;
   /** Ends whatever still runs and discards every view. */
   close(): Promise<void>;
 }

@@ -2,6 +2,7 @@ import * as files from "../contract/files.ts";
 import { kind } from "../contract/globs.ts";
 import { type Scope, scopeRule } from "../contract/scope.ts";
 import { HOME, type Mount } from "../sandbox/types.ts";
+import { messageOf } from "../task/fault.ts";
 import type { Sha } from "../task/task.ts";
 import { tail } from "../task/words.ts";
 import { baselineOf } from "./baseline.ts";
@@ -32,7 +33,7 @@ export interface Bench {
   /** The hosts that the agent may reach. */
   readonly hosts: readonly string[];
   turn(order: TurnOrder): Promise<Turn>;
-  /** Safe while a turn runs, and after the run was told to stop. */
+  /** Safe while a turn runs, and after the run was told to stop. After a turn that filled the disk, it is the last act. */
   capture(): Promise<Captured>;
   close(): Promise<void>;
 }
@@ -70,6 +71,7 @@ export async function openBench(workspace: Workspace, order: BenchOrder): Promis
   const clear = ({ folder }: Booth): Promise<void> => site.sandbox.remove(folder);
   let baseline = "";
   let parcel: Parcel | undefined;
+  let filledDisk = false;
 
   async function turn(turnOrder: TurnOrder): Promise<Turn> {
     const { booth, job, inputs } = opening ?? { booth: await openBooth(view, mounts), job: {}, inputs: {} };
@@ -86,12 +88,22 @@ export async function openBench(workspace: Workspace, order: BenchOrder): Promis
     };
     const ended = await runTurn(site, stage, hired, turnOrder).finally(() => clear(booth));
     parcel = ended.parcel;
+    filledDisk = ended.exit.kind === "over-limit" && ended.exit.limit === "disk";
     return ended;
   }
 
   async function capture(): Promise<Captured> {
     // A turn that ended by itself has captured its own work, which saves a sandbox.
     if (parcel) return openParcel(site, parent, parcel);
+    if (!filledDisk) return captureAnew();
+    // The agent may have left no room to capture in, which is its own failure. Saving needs the space back.
+    const captured = await captureAnew().catch((error): Captured => ({ kind: "failed", why: messageOf(error) }));
+    await view.discard();
+    await site.sandbox.settle();
+    return captured;
+  }
+
+  async function captureAnew(): Promise<Captured> {
     const booth = await openBooth(view);
     const ran = await runJob(site, booth, {
       job: { capture: { conversations } },

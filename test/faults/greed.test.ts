@@ -32,11 +32,12 @@ async function smallDisk(megabytes: number) {
 
 describe.skipIf(noSandbox)("an agent that", () => {
   test.skipIf(!root).each([
-    ["its work tree", "src/big"],
-    ["its home", "$HOME/big"],
-    ["its report", "$NIGHTLOOP_REPORT"],
-  ])("fills the disk through %s", async (_, file) => {
-    const disk = await smallDisk(1024);
+    ["its work tree", "src/big", 1024],
+    ["its work tree, to the last byte before it can be stopped", "src/big", 80],
+    ["its home", "$HOME/big", 1024],
+    ["its report", "$NIGHTLOOP_REPORT", 1024],
+  ])("fills the disk through %s", async (_, file, megabytes) => {
+    const disk = await smallDisk(megabytes);
     const pull = await nightWith(`cat /dev/zero > "${file}"; sleep 1000`, {}, { NIGHTLOOP_CACHE: disk });
     expect(pull.labels).toContain("parked:agent-failed");
     expect(pull.body).toContain("disk limit");

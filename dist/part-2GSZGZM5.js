@@ -1,3 +1,0 @@
-import{createRequire as __require}from"node:module";const require=__require(import.meta.url);
-import{a}from"./part-WG5EJUTQ.js";import"./part-DK6KKILC.js";import"./part-7J5PPOPA.js";import"./part-3ZR4DNVR.js";import"./part-7GGFCF5Z.js";import"./part-ACDEAAHH.js";import"./part-U57DUXRQ.js";import"./part-F6CTYNRZ.js";import"./part-DNXVAXVX.js";import"./part-RTAKWHGK.js";import"./part-P6PTHJGY.js";import"./part-RDUVXDVH.js";import"./part-EBXFMZ2X.js";import"./part-YHMTGCVA.js";import"./part-JEZULXHV.js";
-import"./part-2TGH5OER.js";import"./part-TORDFENM.js";import"./part-WKLXHL44.js";import"./part-DG22POKJ.js";import"./part-R3RWCZBU.js";export{a as Workshop};
