@@ -1,6 +1,6 @@
 import type { Evidence, Weakening } from "../task/evidence.ts";
 
-const MOST_OF_A_KIND = 100;
+const MOST_OF_A_KIND = 200;
 
 /** What first appears with a person's commit is theirs to do. What an agent did stays the agent's, whoever pushes next. */
 export function blame(
