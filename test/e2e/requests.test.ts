@@ -167,6 +167,19 @@ describe.skipIf(noSandbox)("blocked work resumes by itself", () => {
     expect(changed(github.pulls[0])).toEqual(["src/cart.js", "test/cart.test.js"]);
   });
 
+  test("when an issue that a person marked as blocking it closes", async () => {
+    const { github, issue, night, plan } = await nights();
+    const blocker = github.addIssue();
+    const made = issue(blockedUntil("test -e src/money.js", "It needs the money module."));
+    await night();
+    made.blockedBy.push(blocker.number);
+    await night();
+    expect((await plan()).work).toBe(false);
+    github.commit("main", { "src/money.js": "export {};\n" }, { message: `Fixes #${blocker.number}` });
+    expect((await night()).prompt).toContain(`What it was waiting for is closed (#${blocker.number}).`);
+    expect(github.pulls).toMatchObject([READY]);
+  });
+
   test("when the contract changes, and only once for each change", async () => {
     const { pull, night, amend, replies } = await proposed(
       blockedUntil("grep -q '^- docs' /tmp/prompt", "Needs docs/."),
