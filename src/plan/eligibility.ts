@@ -40,8 +40,13 @@ function skipped(kind: SkipKind, why: string): Eligibility {
   return { is: "skipped", skip: { kind, why } };
 }
 
+/** The logins among these whose access has not been looked up. */
+export function unknownLogins(actors: readonly Actor[], { writers }: Snapshot): string[] {
+  return actors.filter((actor): actor is string => actor !== undefined && !writers.has(actor));
+}
+
 function unknownAmong(actors: Actor[], snapshot: Snapshot): Eligibility | undefined {
-  const logins = actors.filter((actor): actor is string => actor !== undefined && !snapshot.writers.has(actor));
+  const logins = unknownLogins(actors, snapshot);
   return logins.length > 0 ? { is: "unknown", unknowns: { logins, blockers: [] } } : undefined;
 }
 

@@ -1,4 +1,5 @@
 import type { Goal } from "../contract/schema.ts";
+import { group } from "../task/group.ts";
 import type { Issue } from "../task/snapshot.ts";
 import { newTask, type Task } from "../task/task.ts";
 import { isComplete, isExhausted, type Opening, openingOf, tasksOf } from "./batches.ts";
@@ -59,9 +60,7 @@ function stateOf({ name, goal, hold }: HeldGoal, { contract, ledger, now }: Fact
 
 /** An issue that carries the labels of two goals belongs to the first in the contract. */
 function labelledIssues(goals: HeldGoal[], { snapshot, ledger }: Facts): Candidate[] {
-  const tasksByIssue = new Map<number, Task[]>();
-  for (const task of ledger.tasks)
-    if (task.issue) tasksByIssue.set(task.issue.number, [...(tasksByIssue.get(task.issue.number) ?? []), task]);
+  const tasksByIssue = group(ledger.tasks, (task) => task.issue?.number);
   return snapshot.issues
     .toSorted((a, b) => a.number - b.number)
     .flatMap((issue) => {

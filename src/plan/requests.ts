@@ -10,7 +10,7 @@ import {
   type Snapshot,
 } from "../task/snapshot.ts";
 import { isParked, type Task } from "../task/task.ts";
-import { isWriter, type Unknowns, writtenBlockers } from "./eligibility.ts";
+import { isWriter, type Unknowns, unknownLogins, writtenBlockers } from "./eligibility.ts";
 
 /** What someone wrote: a command, a review that requests changes (a `revise`), or a mere `reply`. */
 export type Request = Comment & { kind: "resume" | "revise" | "recheck" | "pause" | "unknown" | "reply"; text: string };
@@ -62,7 +62,10 @@ export function callsOn(task: Task, pull: Pull, issue: Issue | undefined, terms:
     requests,
     cleared: isBlocked ? whyCleared(task, requests, terms, snapshot) : undefined,
     unknowns: {
-      logins: written.flatMap(({ author }) => (author === undefined || snapshot.writers.has(author) ? [] : author)),
+      logins: unknownLogins(
+        written.map(({ author }) => author),
+        snapshot,
+      ),
       blockers: blockers.filter((ref) => !snapshot.blockers.has(refText(ref))),
     },
   };

@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import type { Contract } from "../contract/schema.ts";
 import { unheardCommands } from "../plan/commands.ts";
-import type { Unknowns } from "../plan/eligibility.ts";
+import { type Unknowns, unknownLogins } from "../plan/eligibility.ts";
 import type { Facts } from "../plan/facts.ts";
 import { type Plan, plan } from "../plan/plan.ts";
 import { applyUpdates, reconcile } from "../plan/reconcile.ts";
@@ -87,9 +87,9 @@ function catchingUp({ contract, snapshot, ledger, now }: Facts, isLedgerMissing:
 }
 
 /** Adds to the snapshot whether each of these people may write. */
-export async function lookUpWriters({ github }: Loop, { writers }: Snapshot, actors: readonly Actor[]): Promise<void> {
-  const logins = new Set(actors.filter((actor): actor is string => actor !== undefined && !writers.has(actor)));
-  await pLimit(4).map(logins, async (login) => writers.set(login, await github.canWrite(login)));
+export async function lookUpWriters({ github }: Loop, snapshot: Snapshot, actors: readonly Actor[]): Promise<void> {
+  const logins = new Set(unknownLogins(actors, snapshot));
+  await pLimit(4).map(logins, async (login) => snapshot.writers.set(login, await github.canWrite(login)));
 }
 
 async function lookUp(loop: Loop, snapshot: Snapshot, unknowns: readonly Unknowns[]): Promise<void> {

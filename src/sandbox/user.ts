@@ -23,8 +23,8 @@ export function makeUserFolder(folder: string, user: User): string {
 }
 
 /**
- * Lets a stand-in use a mount that root made. What is writable, or in our `own` folder, changes owner. Anything else is not ours to
- * change, so it is copied to `spare` if its mode shuts others out.
+ * Lets a stand-in use a mount that root made. What is writable, or in our `own` folder, changes owner. Anything else
+ * is not ours to change, so it is copied to `spare` if its mode shuts others out.
  */
 export async function admit(mount: Mount, user: User, places: { own?: string; spare: string }): Promise<Mount> {
   if (!user.standIn) return mount;

@@ -55,9 +55,7 @@ export function peakMemory(args: string[], options: Parameters<typeof timed>[1])
 }
 
 export async function repeated(times: number, once: () => Promise<{ seconds: number }>) {
-  const results: number[] = [];
-  while (results.length < times) results.push((await once()).seconds);
-  return median(results);
+  return (await inTurns(times, { once })).once;
 }
 
 /** The median of each. They take turns, so that a slow spell of the machine falls on all alike. */

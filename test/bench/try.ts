@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { CLI } from "../rig/product.ts";
-import { inFolder, median, type Row, seconds, timed } from "./measure.ts";
+import { inFolder, inTurns, median, type Row, seconds, timed } from "./measure.ts";
 import { type Size, sizedProject } from "./projects.ts";
 import { sandcastle } from "./sandcastle.ts";
 
@@ -22,22 +22,19 @@ function sideBySide(size: Size, most: number) {
       return result;
     }
     const cold = await ours();
-    const times = { ours: [] as number[], theirs: [] as number[] };
-    for (let round = 0; round < ROUNDS; round++) {
-      times.ours.push((await ours()).seconds);
-      execFileSync("sync");
-      times.theirs.push((await timed(peer, { cwd })).seconds);
-    }
+    const { warm, theirs } = await inTurns(ROUNDS, {
+      warm: ours,
+      theirs() {
+        execFileSync("sync");
+        return timed(peer, { cwd });
+      },
+    });
     const moved = [];
     for (let round = 0; round < 3; round++) {
       commit({ "lib/0/0/file0.js": `export const moved = ${round};\n` });
       moved.push(await ours());
     }
-    const [warm, theirs, afterMove] = [
-      median(times.ours),
-      median(times.theirs),
-      median(moved.map((each) => each.seconds)),
-    ];
+    const afterMove = median(moved.map((each) => each.seconds));
     const reinstalled = moved.some(({ output }) => output.includes("Running setup"));
     return [
       { what: `\`try\`, ${size.name}: first, with \`npm ci\``, measured: seconds(cold.seconds) },

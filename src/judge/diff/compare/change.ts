@@ -1,9 +1,10 @@
+import { group } from "../../../task/group.ts";
 import { plain } from "../outline/claims.ts";
 import { inlined } from "../outline/names.ts";
 import { isAlwaysSkipped } from "../outline/skips.ts";
 import { lineage } from "../outline/tree.ts";
 import type { Outline, Step, Test } from "../outline/types.ts";
-import { group, Matching } from "./match.ts";
+import { Matching } from "./match.ts";
 
 /** Both sides of a change, with tests and assertions followed from one to the other, across files. */
 export interface Change {

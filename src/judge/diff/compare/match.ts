@@ -1,3 +1,5 @@
+import { group } from "../../../task/group.ts";
+
 /** Which item of the base became which item of the head. */
 export class Matching<T> {
   readonly headOf = new Map<T, T>();
@@ -18,17 +20,4 @@ export class Matching<T> {
       if (head) this.join(base, head);
     }
   }
-}
-
-/** Items with no key are left out. */
-export function group<T, K>(items: T[], key: (item: T) => K | undefined): Map<K | undefined, T[]> {
-  const groups = new Map<K | undefined, T[]>();
-  for (const item of items) {
-    const name = key(item);
-    if (name === undefined) continue;
-    const members = groups.get(name);
-    if (members) members.push(item);
-    else groups.set(name, [item]);
-  }
-  return groups;
 }
